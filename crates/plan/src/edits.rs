@@ -1,0 +1,82 @@
+//! What the launch, pass and uniform controls do to the text.
+//!
+//! The plan must be the one resolved from this very sketch, as it holds spans of its text.
+
+use threadlens_sketch::{Directive, Dispatch, Value};
+
+use crate::{Control, GroupSize, Guess, Plan, Sketch, TextEdit};
+
+/// Sets one axis of a group size, in the constant or override that it names where it names one.
+pub fn group_size(sketch: &Sketch, size: &GroupSize, axis: usize, threads: u32) -> TextEdit {
+    let Some(written) = size.axes.get(axis) else {
+        let between = ", 1".repeat(axis - size.axes.len());
+        let end = size.axes.last().map_or(size.span.end, |last| last.argument.end);
+        return TextEdit::insert(end, format!("{between}, {threads}"));
+    };
+    let set_by_setting = |name: &&str| {
+        let is_set = sketch
+            .directives()
+            .any(|directive| matches!(directive, Directive::Set(set, _) if set.text == *name));
+        is_set || written.digits == written.argument
+    };
+    match written.override_name.as_deref().filter(set_by_setting) {
+        Some(name) => sketch.write(&Directive::Set(
+            name.into(),
+            Value::Numbers { values: vec![threads.into()], range: None },
+        )),
+        None => TextEdit::replace(written.digits, threads.to_string()),
+    }
+}
+
+/// Makes the text say exactly these passes. Lines keep their places, and so the settings between them.
+pub fn passes(sketch: &Sketch, passes: &[Dispatch]) -> Vec<TextEdit> {
+    let lines: Vec<_> = sketch
+        .settings
+        .iter()
+        .filter(|setting| matches!(setting.directive, Directive::Dispatch(_)))
+        .collect();
+    let directives: Vec<_> = passes.iter().cloned().map(Directive::Dispatch).collect();
+    let changed =
+        lines.iter().zip(&directives).filter(|(line, new)| line.directive.to_string() != new.to_string());
+    let mut edits: Vec<_> =
+        changed.map(|(line, new)| TextEdit::replace(line.span, new.to_string())).collect();
+    edits.extend(lines.iter().skip(passes.len()).map(|line| sketch.remove(line.span)));
+    edits.extend(directives.iter().skip(lines.len()).map(|new| match lines.last() {
+        Some(last) => TextEdit::insert(last.span.end, format!("\n{new}")),
+        None => sketch.add(new),
+    }));
+    edits
+}
+
+/// Changes one pass. The others are written down too where they were defaults, or they would vanish.
+pub fn pass(sketch: &Sketch, plan: &Plan, index: usize, change: impl FnOnce(&mut Dispatch)) -> Vec<TextEdit> {
+    let mut dispatches = dispatches(plan);
+    change(&mut dispatches[index]);
+    passes(sketch, &dispatches)
+}
+
+pub fn dispatches(plan: &Plan) -> Vec<Dispatch> {
+    plan.passes.iter().map(|pass| pass.dispatch.clone()).collect()
+}
+
+pub fn control(sketch: &Sketch, control: &Control, value: Value) -> TextEdit {
+    let directive = Directive::Set(control.name.as_str().into(), value);
+    match control.setting {
+        Some(span) => TextEdit::replace(span, directive.to_string()),
+        None => sketch.add(&directive),
+    }
+}
+
+pub fn write_down(sketch: &Sketch, guess: &Guess) -> Vec<TextEdit> {
+    let dispatches: Vec<Dispatch> = (guess.settings.iter())
+        .filter_map(|setting| match setting {
+            Directive::Dispatch(dispatch) => Some(dispatch.clone()),
+            _ => None,
+        })
+        .collect();
+    if dispatches.is_empty() {
+        guess.settings.iter().map(|setting| sketch.add(setting)).collect()
+    } else {
+        passes(sketch, &dispatches)
+    }
+}

@@ -1,0 +1,39 @@
+//! What front ends, engines and views share.
+//!
+//! A front end turns a sketch into a [`Translation`]. [`resolve`] joins that with the sketch's
+//! settings into a [`Plan`], which any [`Engine`] runs. Pass order, sizes, fills, layouts and
+//! thread-ID arithmetic are written here and nowhere else.
+
+mod assets;
+pub mod edits;
+mod engine;
+mod fill;
+mod finding;
+mod format;
+mod frame;
+mod ids;
+mod image;
+mod layout;
+mod limits;
+pub mod pictures;
+mod plan;
+mod resolve;
+mod source_map;
+mod translation;
+mod wording;
+
+pub use assets::{Asset, AssetInfo, AssetKind, Assets};
+pub use engine::{Engine, Halt, Pending, Ran};
+pub use finding::{Finding, FindingKind, Fix, Severity, ThreadRef, has_errors};
+pub use format::{Format, SampleKind};
+pub use frame::{Command, Inputs, Playhead};
+pub use ids::{Coverage, Launch, Thread, flatten, unflatten, volume};
+pub use image::{Channels, Picture, Tone};
+pub use layout::{ArrayAt, Field, Scalar, Shape, Type};
+pub use limits::Limits;
+pub use plan::*;
+pub use resolve::resolve;
+pub use source_map::{Segment, SourceMap};
+pub use threadlens_sketch::{self as sketch, Language, Sketch, Span, TextEdit};
+pub use translation::*;
+pub use wording::{byte_size, counted, product, thousands};
