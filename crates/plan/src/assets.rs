@@ -14,7 +14,7 @@ pub enum Asset {
     Picture(Picture),
     /// A table's numbers, row by row.
     Numbers(Vec<f64>),
-    Bytes(Vec<u8>),
+    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 /// As much of an asset as planning needs.

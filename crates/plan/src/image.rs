@@ -9,6 +9,7 @@ use crate::{Form, Format, SampleKind, Texture};
 pub struct Picture {
     pub width: u32,
     pub height: u32,
+    #[serde(with = "serde_bytes")]
     pub rgba: Vec<u8>,
 }
 

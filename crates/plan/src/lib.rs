@@ -20,6 +20,7 @@ mod plan;
 mod resolve;
 mod source_map;
 mod translation;
+mod view;
 mod wording;
 
 pub use assets::{Asset, AssetInfo, AssetKind, Assets};
@@ -36,4 +37,5 @@ pub use resolve::resolve;
 pub use source_map::{Segment, SourceMap};
 pub use threadlens_sketch::{self as sketch, Language, Sketch, Span, TextEdit};
 pub use translation::*;
+pub use view::{View, Window};
 pub use wording::{byte_size, counted, product, thousands};
