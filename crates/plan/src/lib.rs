@@ -5,6 +5,7 @@
 //! thread-ID arithmetic are written here and nowhere else.
 
 mod assets;
+mod assist;
 pub mod edits;
 mod engine;
 mod fill;
@@ -24,6 +25,7 @@ mod view;
 mod wording;
 
 pub use assets::{Asset, AssetInfo, AssetKind, Assets};
+pub use assist::{Completion, CompletionKind, Completions, Hover};
 pub use engine::{Engine, Halt, Pending, Ran};
 pub use finding::{Finding, FindingKind, Fix, Severity, ThreadRef, has_errors};
 pub use format::{Format, SampleKind};
