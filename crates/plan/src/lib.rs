@@ -6,10 +6,12 @@
 
 mod assets;
 mod assist;
+mod build;
 pub mod edits;
 mod engine;
 mod fill;
 mod finding;
+mod fitted;
 mod format;
 mod frame;
 mod ids;
@@ -26,8 +28,10 @@ mod wording;
 
 pub use assets::{Asset, AssetInfo, AssetKind, Assets};
 pub use assist::{Completion, CompletionKind, Completions, Hover};
+pub use build::{Build, Route};
 pub use engine::{Engine, Halt, Pending, Ran};
 pub use finding::{Finding, FindingKind, Fix, Severity, ThreadRef, has_errors};
+pub use fitted::{Chunk, Compiler, Device, Fitted, FittedKernel, Report, ReportBinding};
 pub use format::{Format, SampleKind};
 pub use frame::{Command, Inputs, Playhead};
 pub use ids::{Coverage, Launch, Thread, flatten, unflatten, volume};
