@@ -32,6 +32,20 @@ pub struct Translation {
     /// The variables whose names or types read differently in the user's language.
     pub variables: Vec<Variable>,
     pub notes: Vec<Note>,
+    /// HLSL's `multi_compile` lines, for the page's switches.
+    pub keywords: Vec<KeywordSet>,
+}
+
+/// Keywords of which at most one is on. A `keyword` setting chooses it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeywordSet {
+    pub names: Vec<String>,
+    /// With no setting none is on. Otherwise the first is.
+    pub may_be_off: bool,
+    /// An index into `names`.
+    pub active: Option<usize>,
+    /// The pragma.
+    pub span: Span,
 }
 
 /// An index into the resources of a [`Translation`], and of the plan made from it.
