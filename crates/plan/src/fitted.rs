@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Finding, FindingKind, Fix, Format, Limits, Plan, SampleKind, Severity, SourceMap, Span, Texture,
-    thousands,
+    EntryPoint, Finding, FindingKind, Fix, Form, Format, Limits, Plan, ResourceKind, SampleKind, Severity,
+    SourceMap, Span, Texture, TextureClass, thousands,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -189,5 +189,20 @@ impl Texture {
     pub fn padded_bytes(&self, level: u32) -> u64 {
         let [_, height, depth] = self.level_extent(level);
         u64::from(self.row_pitch(level)) * u64::from(height) * u64::from(depth)
+    }
+}
+
+impl Plan {
+    /// Whether `entry` uses a sampled texture of floats that `device` cannot filter.
+    pub fn has_unfilterable_texture(&self, entry: &EntryPoint, device: &Device) -> bool {
+        entry.uses.iter().map(|used| &self.resources[used.resource]).any(|resource| {
+            match (&resource.declared.kind, &resource.form) {
+                (ResourceKind::Texture(declared), Form::Texture(texture)) => {
+                    declared.class == TextureClass::Sampled(SampleKind::Float)
+                        && !device.can_filter(texture.format)
+                }
+                _ => false,
+            }
+        })
     }
 }

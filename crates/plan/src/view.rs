@@ -47,10 +47,16 @@ impl View {
         let shown = picked.as_deref().unwrap_or(layer);
         let mut tone = self.tone;
         if tone.range.is_none() && !form.holds_colour() {
-            let measured = if self.layer_cells() > MOST_CELLS_FOR_RANGE { shown } else { layer };
+            let measured = if self.range_window() == self.window { shown } else { layer };
             tone.range = Some(form.value_range(measured, tone.channels));
         }
         (form.picture(shown, self.window.size[0], tone), tone.range.unwrap_or([0.0, 1.0]))
+    }
+
+    /// The cells from which an automatic range is taken.
+    pub fn range_window(&self) -> Window {
+        let whole = Self::whole(self.resource, self.extent, self.layer, self.tone);
+        if self.layer_cells() > MOST_CELLS_FOR_RANGE { self.window } else { whole.window }
     }
 
     fn layer_cells(&self) -> u64 {
