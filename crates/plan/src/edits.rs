@@ -4,7 +4,7 @@
 
 use threadlens_sketch::{Directive, Dispatch, Value};
 
-use crate::{Control, GroupSize, Guess, Plan, Sketch, TextEdit};
+use crate::{Control, GroupSize, Guess, Plan, ResourceId, Sketch, TextEdit};
 
 /// Sets one axis of a group size, in the constant or override that it names where it names one.
 pub fn group_size(sketch: &Sketch, size: &GroupSize, axis: usize, threads: u32) -> TextEdit {
@@ -79,4 +79,19 @@ pub fn write_down(sketch: &Sketch, guess: &Guess) -> Vec<TextEdit> {
     } else {
         passes(sketch, &dispatches)
     }
+}
+
+/// Resizes a resource, and with it those that it is swapped with, which must stay alike.
+pub fn size(sketch: &Sketch, plan: &Plan, resource: ResourceId, lengths: Vec<u32>) -> Vec<TextEdit> {
+    let swaps = plan.passes.iter().flat_map(|pass| pass.swaps_each_repeat.iter().chain(&pass.swaps_after));
+    let partners: Vec<_> =
+        swaps.filter(|&&(a, b)| a == resource || b == resource).flat_map(|&(a, b)| [a, b]).collect();
+    let has_size = |name: &str| {
+        sketch
+            .directives()
+            .any(|directive| matches!(directive, Directive::Size(sized, _) if sized.text == name))
+    };
+    let names = plan.resources.iter().map(|planned| planned.declared.name.as_str()).enumerate();
+    let resized = names.filter(|&(id, name)| id == resource || (partners.contains(&id) && has_size(name)));
+    resized.map(|(_, name)| sketch.write(&Directive::Size(name.into(), lengths.clone()))).collect()
 }

@@ -68,3 +68,13 @@ impl Sketch {
         }
     }
 }
+
+impl Sketch {
+    /// The comment that opens the text, if one does.
+    pub fn title(&self) -> Option<&str> {
+        let first =
+            self.text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("//!"))?;
+        let title = first.strip_prefix("//")?.trim_matches(['/', ' ']);
+        (!title.is_empty()).then(|| &title[..title.floor_char_boundary(80)])
+    }
+}

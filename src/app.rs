@@ -1,0 +1,100 @@
+//! The state that all panels share, and the one path by which text becomes a run.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use send_wrapper::SendWrapper;
+use threadlens_plan::{Plan, Sketch, TextEdit};
+
+use crate::browser::Worker;
+use crate::document::{self, Document};
+use crate::editor::Editor;
+use crate::runtime::Runtime;
+use crate::shell::{Layout, Notices};
+use crate::threads::Threads;
+use crate::widgets::effect;
+
+/// The parts live as long as the page, so every closure can hold this one pointer.
+pub type App = &'static Parts;
+
+type PlanEdit = Box<dyn FnOnce(&Sketch, &Plan) -> Vec<TextEdit>>;
+
+pub struct Parts {
+    /// The editor's text, at all times.
+    pub sketch: RwSignal<Arc<Sketch>>,
+    pub editor: Editor,
+    pub document: Document,
+    pub runtime: &'static Runtime,
+    pub threads: Threads,
+    pub layout: Layout,
+    pub notices: Notices,
+    pub tools: SendWrapper<Worker>,
+    /// A control's edit that came while the compiler was still behind the text.
+    waiting_edit: SendWrapper<RefCell<Option<PlanEdit>>>,
+}
+
+impl Parts {
+    pub fn start() -> App {
+        let runtime = Runtime::start();
+        let app: App = Box::leak(Box::new(Self {
+            sketch: RwSignal::new(Arc::new(Sketch::parse(""))),
+            editor: Editor::default(),
+            document: Document::default(),
+            runtime,
+            threads: Threads::new(runtime),
+            layout: Layout::new(),
+            notices: Notices::default(),
+            tools: SendWrapper::new(Worker::new("tools")),
+            waiting_edit: SendWrapper::new(RefCell::new(None)),
+        }));
+        app.editor.start(app);
+        document::start(app);
+        effect(move || {
+            runtime.report.track();
+            if let Some(edit) = RefCell::take(&app.waiting_edit) {
+                untrack(|| app.apply_plan_edit(edit));
+            }
+        });
+        app
+    }
+
+    /// Called for each change in the editor, whether typed or made by a control.
+    pub fn text_changed(&'static self, text: String) {
+        let sketch = Arc::new(Sketch::parse(text));
+        self.runtime.compile(sketch.clone());
+        self.sketch.set(sketch);
+        document::keep(self);
+    }
+
+    /// Replaces the sketch, its run and its undo history.
+    pub fn load(&'static self, text: &str) {
+        // The editor drops these too, and spans must count the same characters as it does.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let sketch = Arc::new(Sketch::parse(text));
+        self.runtime.open(sketch.clone());
+        self.editor.load(&sketch.text);
+        self.sketch.set(sketch);
+        self.threads.forget_selection();
+    }
+
+    pub fn edit(&self, edits: impl FnOnce(&Sketch) -> Vec<TextEdit>) {
+        let sketch = self.sketch.get_untracked();
+        self.editor.apply(&sketch.text, &edits(&sketch));
+    }
+
+    /// An edit that needs the plan's spans. It waits for the plan of the present text, and is dropped
+    /// if that text has none.
+    pub fn edit_plan(&self, edits: impl FnOnce(&Sketch, &Plan) -> Vec<TextEdit> + 'static) {
+        self.apply_plan_edit(Box::new(edits));
+    }
+
+    fn apply_plan_edit(&self, edits: PlanEdit) {
+        let sketch = self.sketch.get_untracked();
+        match self.runtime.built.get_untracked().filter(|built| Arc::ptr_eq(&built.sketch, &sketch)) {
+            Some(built) => self.edit(|sketch| edits(sketch, &built.plan)),
+            None if self.runtime.is_compiling() => *self.waiting_edit.borrow_mut() = Some(edits),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Drafts in the browser's storage. None is ever deleted unless the user asks.
+//!
+//! Each is a JSON object under `threadlens.draft.ID`, with `format` (1), `saved` (milliseconds since
+//! 1970), `name` and `text`.
+
+use js_sys::{Date, JSON, Object, Reflect};
+use wasm_bindgen::JsValue;
+
+use crate::browser::{local_storage, tuple};
+
+const PREFIX: &str = "threadlens.draft.";
+
+#[derive(Clone, PartialEq)]
+pub struct Draft {
+    pub id: String,
+    pub saved: f64,
+    /// The file that it was opened from, or empty.
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Unsaved {
+    StorageOff,
+    StorageFull,
+}
+
+pub fn new_id() -> String {
+    format!("{}-{}", Date::now() as u64, (js_sys::Math::random() * 1e9) as u32)
+}
+
+pub fn key(id: &str) -> String {
+    format!("{PREFIX}{id}")
+}
+
+impl Draft {
+    pub fn load(id: &str) -> Option<Self> {
+        let record = JSON::parse(&local_storage()?.get_item(&key(id)).ok()??).ok()?;
+        let field = |name: &str| Reflect::get(&record, &name.into()).unwrap_or_default();
+        let name = field("name").as_string().unwrap_or_default();
+        Some(Self {
+            id: id.to_owned(),
+            saved: field("saved").as_f64()?,
+            name,
+            text: field("text").as_string()?,
+        })
+    }
+
+    /// The newest first.
+    pub fn all() -> Vec<Self> {
+        let keys = local_storage().map(|storage| Object::keys(&storage)).unwrap_or_default();
+        let mut drafts: Vec<Self> = Vec::new();
+        for draft in keys.iter().filter_map(|key| Self::load(key.as_string()?.strip_prefix(PREFIX)?)) {
+            drafts.insert(drafts.partition_point(|newer| newer.saved > draft.saved), draft);
+        }
+        drafts
+    }
+
+    pub fn save(&self) -> Result<(), Unsaved> {
+        let fields = tuple![
+            tuple!["format", 1],
+            tuple!["saved", self.saved],
+            tuple!["name", &self.name],
+            tuple!["text", &self.text]
+        ];
+        let storage = local_storage().ok_or(Unsaved::StorageOff)?;
+        let write = || -> Result<(), JsValue> {
+            let record = JSON::stringify(&Object::from_entries(&fields)?.into())?;
+            storage.set_item(&key(&self.id), &String::from(record))
+        };
+        write().map_err(|_| Unsaved::StorageFull)
+    }
+
+    pub fn delete(id: &str) {
+        local_storage().map(|storage| storage.remove_item(&key(id)));
+    }
+}

@@ -1,0 +1,214 @@
+//! Where the text comes from, and how it is kept.
+//!
+//! Whatever is opened, the first edit starts a draft of its own, so opening never overwrites
+//! anything. The tab's history entry names that draft, which is how a reload finds text that is
+//! newer than the address.
+
+mod drafts;
+pub mod files;
+
+use leptos::prelude::*;
+use threadlens_plan::sketch::link::{Link, Target};
+use wasm_bindgen::JsValue;
+use web_sys::StorageEvent;
+
+pub use self::drafts::Draft;
+use self::drafts::Unsaved;
+use crate::app::App;
+use crate::browser::{fetch_text, listen, sleep, spawn};
+use crate::shell::Topic;
+
+const FIRST_EXAMPLE: (&str, &str) = ("bit-pattern", include_str!("../../shaders/bit-pattern.wgsl"));
+
+/// Safari allows 100 changes of the address in 30 seconds.
+const ADDRESS_DELAY_MILLISECONDS: i32 = 400;
+
+#[derive(Default)]
+pub struct Document {
+    /// The file that it was opened from, or empty.
+    pub name: RwSignal<String>,
+    /// The example that it is, until it is edited.
+    example: RwSignal<Option<String>>,
+    /// What this tab last stored.
+    draft: RwSignal<Option<Draft>>,
+    /// Counts edits and openings, so that delayed work can tell whether it is still wanted.
+    version: StoredValue<u32>,
+}
+
+impl Document {
+    fn next_version(&self) -> u32 {
+        self.version.update_value(|version| *version += 1);
+        self.version.get_value()
+    }
+
+    pub fn is_draft(&self, id: &str) -> bool {
+        self.draft.read().as_ref().is_some_and(|draft| draft.id == id)
+    }
+}
+
+pub fn start(app: App) {
+    open_address(app);
+    listen(&window(), "popstate", move |_: JsValue| open_address(app));
+    // A duplicated tab shares this tab's draft. When it writes, this tab's text moves to a new one.
+    listen(&window(), "storage", move |event: StorageEvent| {
+        let own_key = app.document.draft.get_untracked().map(|draft| drafts::key(&draft.id));
+        if event.key() == own_key && event.new_value().is_some() {
+            keep(app);
+        }
+    });
+    files::accept_drops(app);
+}
+
+/// The link to the present text, without a view.
+pub fn link(app: App) -> Link {
+    let text = || Target::Text(app.sketch.get_untracked().text.clone());
+    Link { target: app.document.example.get_untracked().map_or_else(text, Target::Example), view: Vec::new() }
+}
+
+/// Stores the present text at once, and has the address follow it soon.
+pub fn keep(app: App) {
+    let document = &app.document;
+    let untouched = |own: &Draft| Draft::load(&own.id).is_none_or(|stored| stored == *own);
+    let own_id = document.draft.get_untracked().filter(untouched).map(|own| own.id);
+    let is_new = own_id.is_none();
+    let draft = Draft {
+        id: own_id.unwrap_or_else(drafts::new_id),
+        saved: js_sys::Date::now(),
+        name: document.name.get_untracked(),
+        text: app.sketch.get_untracked().text.clone(),
+    };
+    document.example.set(None);
+    match draft.save() {
+        Ok(()) => {
+            document.draft.set(Some(draft));
+            app.notices.clear(Topic::Storage);
+            if is_new {
+                write_history(app, None);
+            }
+        }
+        Err(cause) => {
+            // A reload must now go by the address, which will be newer than any stored draft.
+            document.draft.set(None);
+            let cause = match cause {
+                Unsaved::StorageOff => "This browser's storage is turned off, so drafts are not saved.",
+                Unsaved::StorageFull => {
+                    "This browser's storage is full, so this draft is not saved. Deleting sketches under Recent makes room."
+                }
+            };
+            app.notices.show(
+                Topic::Storage,
+                format!("{cause} The address still holds your work: bookmark it, or download the file."),
+            );
+        }
+    }
+    let version = document.next_version();
+    spawn(async move {
+        sleep(ADDRESS_DELAY_MILLISECONDS).await;
+        if version == document.version.get_value() {
+            write_history(app, Some(&link(app).to_string()));
+        }
+    });
+}
+
+fn write_history(app: App, address: Option<&str>) {
+    let state = app.document.draft.get_untracked().map_or(JsValue::NULL, |draft| draft.id.into());
+    // Where the browser refuses, the draft still has the text.
+    drop(window().history().and_then(|history| history.replace_state_with_url(&state, "", address)));
+}
+
+fn open_address(app: App) {
+    let state = window().history().and_then(|history| history.state()).unwrap_or_default();
+    if let Some(draft) = state.as_string().and_then(|id| Draft::load(&id)) {
+        return resume(app, draft);
+    }
+    match Link::parse(&window().location().hash().unwrap_or_default()) {
+        Some(Ok(link)) => open_link(app, link),
+        Some(Err(error)) => refuse_link(app, error.to_string()),
+        None => match Draft::all().into_iter().next() {
+            Some(newest) => show(app, &newest.text, newest.name, None),
+            None => show_first_example(app),
+        },
+    }
+}
+
+fn open_link(app: App, link: Link) {
+    let version = app.document.next_version();
+    let opened = move |text: &str, example: Option<String>, link: &Link| {
+        show(app, text, String::new(), example);
+        app.threads.adopt_view(link);
+        app.layout.adopt_view(link);
+    };
+    match link.target.clone() {
+        Target::Text(text) => opened(&text, None, &link),
+        Target::Example(name) if name == FIRST_EXAMPLE.0 => opened(FIRST_EXAMPLE.1, Some(name), &link),
+        Target::Example(name) => spawn(async move {
+            let text = example_text(&name).await;
+            match text {
+                _ if version != app.document.version.get_value() => {}
+                Ok(text) => opened(&text, Some(name), &link),
+                Err(message) => refuse_link(app, message),
+            }
+        }),
+    }
+}
+
+async fn example_text(name: &str) -> Result<String, String> {
+    let example = crate::gallery::find(name)
+        .ok_or_else(|| format!("There is no example called `{name}`. The link may be cut short."))?;
+    fetch_text(&format!("shaders/{}", example.file))
+        .await
+        .ok_or_else(|| format!("The example `{name}` could not be downloaded. Check the connection."))
+}
+
+/// What was open stays open.
+fn refuse_link(app: App, message: String) {
+    if app.sketch.get_untracked().text.is_empty() {
+        show_first_example(app);
+    }
+    app.notices.show(Topic::Opening, message);
+}
+
+fn show_first_example(app: App) {
+    show(app, FIRST_EXAMPLE.1, String::new(), Some(FIRST_EXAMPLE.0.to_owned()));
+}
+
+fn show(app: App, text: &str, name: String, example: Option<String>) {
+    let document = &app.document;
+    document.next_version();
+    document.name.set(name);
+    document.example.set(example);
+    document.draft.set(None);
+    app.notices.clear(Topic::Opening);
+    app.load(text);
+}
+
+fn resume(app: App, draft: Draft) {
+    show(app, &draft.text, draft.name.clone(), None);
+    app.document.draft.set(Some(draft));
+    write_history(app, Some(&link(app).to_string()));
+}
+
+/// Leaves the present sketch where the Back button finds it.
+fn push_history(app: App, address: &str) {
+    write_history(app, Some(&link(app).to_string()));
+    drop(
+        window().history().and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(address))),
+    );
+}
+
+pub fn open_example(app: App, name: &str) {
+    let link = Link { target: Target::Example(name.to_owned()), view: Vec::new() };
+    push_history(app, &link.to_string());
+    open_link(app, link);
+}
+
+pub fn open_draft(app: App, draft: Draft) {
+    push_history(app, "#");
+    resume(app, draft);
+}
+
+pub fn open_file(app: App, name: String, text: &str) {
+    push_history(app, "#");
+    show(app, text, name, None);
+    keep(app);
+}

@@ -1,0 +1,54 @@
+//! Says which engine draws the picture and why, and lets the user choose.
+
+use leptos::prelude::*;
+use threadlens_plan::sketch::{Directive, EngineChoice};
+use threadlens_plan::{Sketch, TextEdit};
+
+use crate::app::App;
+use crate::runtime::EngineInUse;
+use crate::widgets::{button, checkbox, dialog, element, live, nothing, prose};
+
+pub fn badge(app: App) -> AnyView {
+    let is_open = RwSignal::new(false);
+    let badge = live(move || {
+        let has_no_gpu = matches!(*app.runtime.device.read(), Some(Err(_)));
+        let (label, class) = match app.runtime.engine.get() {
+            _ if has_no_gpu => ("CPU: no WebGPU", "badge cpu"),
+            Some(EngineInUse::Cpu { .. }) => ("CPU", "badge cpu"),
+            Some(EngineInUse::Gpu) => ("GPU", "badge"),
+            None => return nothing(),
+        };
+        button(label, move || is_open.set(true)).class(class).view()
+    });
+    element("div", "", [badge, dialog("Engine", is_open, move || details(app))])
+}
+
+fn details(app: App) -> AnyView {
+    let runtime = app.runtime;
+    let situation = live(move || {
+        let sentences = match (runtime.device.get(), runtime.engine.get()) {
+            (Some(Err(why)), _) => format!(
+                "{why} Sketches run on the CPU engine instead, which is slower and gives the same results."
+            ),
+            (_, Some(EngineInUse::Cpu { reason })) => format!("This sketch runs on the CPU engine. {reason}"),
+            (Some(Ok(device)), _) => format!("This sketch runs with WebGPU, on `{}`.", device.name),
+            (None, _) => "Looking for a GPU…".to_owned(),
+        };
+        element("p", "", [prose(&sentences)])
+    });
+    let is_chosen = move || {
+        app.sketch.read().directives().any(|directive| *directive == Directive::Engine(EngineChoice::Cpu))
+    };
+    let choose = checkbox("Always run this sketch on the CPU engine", is_chosen, move |on| {
+        app.edit(|sketch| choose_cpu(sketch, on))
+    });
+    element("div", "stack", [situation, choose])
+}
+
+fn choose_cpu(sketch: &Sketch, on: bool) -> Vec<TextEdit> {
+    if on {
+        return vec![sketch.write(&Directive::Engine(EngineChoice::Cpu))];
+    }
+    let choices = sketch.settings.iter().filter(|setting| matches!(setting.directive, Directive::Engine(_)));
+    choices.map(|setting| sketch.remove(setting.span)).collect()
+}

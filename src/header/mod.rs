@@ -1,0 +1,43 @@
+//! The top bar, and the dialogs that it opens.
+
+mod engine;
+mod recent;
+mod share;
+
+use leptos::prelude::*;
+
+use crate::app::App;
+use crate::document::files;
+use crate::gallery;
+use crate::widgets::{Button, Icon, button, dialog, effect, element, live_text, text};
+
+pub fn view(app: App) -> AnyView {
+    let title =
+        Memo::new(move |_| app.sketch.read().title().map_or_else(|| app.document.name.get(), str::to_owned));
+    effect(move || {
+        let title = title.get();
+        document().set_title(&if title.is_empty() {
+            "Threadlens".to_owned()
+        } else {
+            format!("{title} – Threadlens")
+        });
+    });
+    let quiet = |button: Button, icon| button.icon(icon).class("quiet").view();
+    let opener = |label, is_open: RwSignal<bool>| button(label, move || is_open.set(true));
+    let [examples, recent, share] = [(); 3].map(|()| RwSignal::new(false));
+    let parts = [
+        text("h1", "", "Threadlens"),
+        element("span", "title muted grow", [live_text(move || title.get())]),
+        engine::badge(app),
+        quiet(opener("Examples", examples), Icon::Layers),
+        quiet(opener("Recent", recent), Icon::Clock),
+        quiet(button("Open", move || files::choose(app)), Icon::Open),
+        quiet(button("Download", move || files::download_sketch(app)), Icon::Download),
+        button("Dark theme", move || app.layout.toggle_theme()).icon_only(Icon::Theme).view(),
+        opener("Share", share).icon(Icon::Link).class("primary").view(),
+        dialog("Examples", examples, move || gallery::view(app, examples)),
+        dialog("Recent sketches", recent, move || recent::view(app, recent)),
+        dialog("Share", share, move || share::view(app)),
+    ];
+    element("header", "top", parts)
+}

@@ -1,0 +1,100 @@
+//! The link, copied, and as a QR code.
+
+use leptos::prelude::*;
+use threadlens_plan::thousands;
+use threadlens_protocol::tools::{EncodeQr, QrCode};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDocument, HtmlInputElement};
+
+use crate::app::App;
+use crate::browser::spawn;
+use crate::document;
+use crate::widgets::{button, checkbox, effect, element, live, live_text, text};
+
+/// Phones read denser codes from a screen at arm's length, but not from a projector.
+const MOST_MODULES_FOR_A_ROOM: u32 = 77;
+
+pub fn view(app: App) -> AnyView {
+    let with_view = RwSignal::new(false);
+    let address = Memo::new(move |_| {
+        let mut link = document::link(app);
+        if with_view.get() {
+            app.threads.describe_view(&mut link);
+            app.layout.describe_view(&mut link);
+        }
+        let page = window().location().href().unwrap_or_default();
+        format!("{}{link}", page.split('#').next().unwrap_or_default())
+    });
+    let (field, is_copied) = (NodeRef::<leptos::html::Input>::new(), RwSignal::new(false));
+    let copy = move || {
+        if let Some(field) = field.get() {
+            field.set_value(&address.get());
+            is_copied.set(copy_from(&field));
+        }
+    };
+    // The dialog has to be showing before its field can be selected.
+    effect(move || {
+        address.track();
+        spawn(async move {
+            crate::browser::sleep(0).await;
+            if address.try_get_untracked().is_some() {
+                untrack(copy);
+            }
+        });
+    });
+    let outcome = move || {
+        if is_copied.get() {
+            "The link is copied. It holds the whole sketch: nothing is uploaded."
+        } else {
+            "Copy the link above."
+        }
+        .to_owned()
+    };
+    let field =
+        view! { <input type="text" class="grow" readonly aria-label="Link" node_ref=field /> }.into_any();
+    let parts = [
+        element("div", "row", [field, button("Copy", move || untrack(copy)).class("primary").view()]),
+        view! { <p role="status">{live_text(outcome)}</p> }.into_any(),
+        checkbox(
+            "Include the chosen thread, colours and panel",
+            move || with_view.get(),
+            move |on| with_view.set(on),
+        ),
+        qr_code(app, address),
+    ];
+    element("div", "stack", parts)
+}
+
+/// The clipboard API is missing on plain http, and this works everywhere.
+fn copy_from(field: &HtmlInputElement) -> bool {
+    drop(field.focus());
+    field.select();
+    leptos::prelude::document().unchecked_into::<HtmlDocument>().exec_command("copy").unwrap_or(false)
+}
+
+fn qr_code(app: App, address: Memo<String>) -> AnyView {
+    let code = RwSignal::new(Err("Making the QR code…".to_owned()));
+    effect(move || {
+        let address = address.get();
+        let too_long = format!(
+            "This link has {} characters, and a QR code holds 2,953 at most.",
+            thousands(address.len() as u64)
+        );
+        let reply = app.tools.call(&EncodeQr(address));
+        spawn(async move {
+            let reply = reply.await.map_err(|crash| format!("The QR code maker {}", crash.describe()));
+            code.try_set(reply.and_then(|code| code.ok_or(too_long)));
+        });
+    });
+    live(move || match code.get() {
+        Err(why) => text("p", "muted", why),
+        Ok(QrCode { side, path }) => {
+            let area = format!("-4 -4 {0} {0}", side + 8);
+            let picture = view! { <svg class="qr" viewBox=area role="img" aria-label="QR code of the link"><path d=path /></svg> }.into_any();
+            let warning = (side > MOST_MODULES_FOR_A_ROOM).then(|| {
+                text("p", "muted", "This code is dense: it scans from close by, but not across a room.")
+            });
+            element("div", "stack", [picture].into_iter().chain(warning))
+        }
+    })
+}

@@ -1,0 +1,181 @@
+//! Which engine holds the sketch. Nothing outside the runtime needs to know.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use threadlens_gpu::Gpu;
+use threadlens_plan::{Assets, Engine, Fitted, Picture, ResourceId, View};
+use web_sys::HtmlCanvasElement;
+
+use super::cpu::CpuWorker;
+use super::{Activity, Built, Runtime};
+use crate::browser::{create, put_picture, spawn};
+
+#[derive(Clone)]
+pub(super) enum Active {
+    Gpu(Rc<Gpu>),
+    Cpu(Rc<CpuWorker>),
+}
+
+/// What a plan is to run on.
+pub(super) enum Code {
+    Gpu(Fitted),
+    Cpu { reason: String },
+}
+
+/// For the badge.
+#[derive(Clone, PartialEq)]
+pub enum EngineInUse {
+    Gpu,
+    Cpu { reason: String },
+}
+
+pub(super) struct Engines {
+    pub gpu: RefCell<Option<Rc<Gpu>>>,
+    pub cpu: Rc<CpuWorker>,
+    pub active: RefCell<Option<Active>>,
+    /// False while the engine holds a plan that views have not been told of.
+    pub is_readable: Cell<bool>,
+    /// The assets that the CPU worker has a copy of.
+    pub sent_assets: RefCell<Option<Arc<Assets>>>,
+    /// A canvas keeps its first kind of context for good, so WebGPU has one of its own.
+    gpu_canvas: HtmlCanvasElement,
+    picture_canvas: HtmlCanvasElement,
+}
+
+/// A view of a resource, drawn. It is good until the next is asked for.
+pub struct Image {
+    pub canvas: HtmlCanvasElement,
+    /// The values shown as black and as full.
+    pub range: [f32; 2],
+}
+
+impl Active {
+    pub fn engine(&self) -> &dyn Engine {
+        match self {
+            Self::Gpu(gpu) => &**gpu,
+            Self::Cpu(cpu) => &**cpu,
+        }
+    }
+
+    pub fn is(&self, other: &Active) -> bool {
+        std::ptr::addr_eq(self.engine(), other.engine())
+    }
+}
+
+impl Engines {
+    pub fn new(cpu: CpuWorker) -> Self {
+        Self {
+            gpu: RefCell::default(),
+            cpu: Rc::new(cpu),
+            active: RefCell::default(),
+            is_readable: Cell::new(false),
+            sent_assets: RefCell::default(),
+            gpu_canvas: create("canvas"),
+            picture_canvas: create("canvas"),
+        }
+    }
+
+    /// `None` where the code is for a GPU that has since been lost.
+    pub fn choose(&self, code: &Code) -> Option<Active> {
+        match code {
+            Code::Gpu(_) => self.gpu.borrow().clone().map(Active::Gpu),
+            Code::Cpu { .. } => Some(Active::Cpu(self.cpu.clone())),
+        }
+    }
+
+    pub fn load(&self, engine: &Active, built: &Built, code: Code, assets: Arc<Assets>, keep_state: bool) {
+        match (engine, code) {
+            (Active::Gpu(gpu), Code::Gpu(fitted)) => {
+                gpu.load(Rc::new(built.plan.clone()), fitted, &assets, keep_state)
+            }
+            _ => {
+                let is_sent = self
+                    .sent_assets
+                    .replace(Some(assets.clone()))
+                    .is_some_and(|sent| Arc::ptr_eq(&sent, &assets));
+                self.cpu.load(built.program.clone(), (!is_sent).then(|| Assets::clone(&assets)), keep_state);
+            }
+        }
+    }
+
+    fn readable(&self) -> Option<Active> {
+        self.active.borrow().clone().filter(|_| self.is_readable.get())
+    }
+}
+
+impl Runtime {
+    /// Asks for a GPU, at the start and after each loss of one. Compiling waits for the answer.
+    pub(super) fn connect(&'static self) {
+        self.queue.is_connecting.set(true);
+        spawn(async move {
+            let gpu = Gpu::request().await.map(Rc::new);
+            match &gpu {
+                Ok(gpu) => {
+                    gpu.attach(self.engines.gpu_canvas.clone());
+                    gpu.on_lost(move |reason| self.lose_gpu(&reason));
+                }
+                Err(_) => self.engines.cpu.warm_up(),
+            }
+            self.device.set(Some(gpu.as_ref().map(|gpu| gpu.device().clone()).map_err(String::clone)));
+            self.engines.gpu.replace(gpu.ok());
+            self.queue.is_connecting.set(false);
+            self.compile_next();
+        });
+    }
+
+    fn lose_gpu(&'static self, reason: &str) {
+        self.engines.gpu.replace(None);
+        if !matches!(*self.engines.active.borrow(), Some(Active::Cpu(_))) {
+            self.hold(format!(
+                "The GPU was lost while this sketch ran ({}).",
+                reason.trim().trim_end_matches('.')
+            ));
+        }
+        self.connect();
+    }
+
+    /// The GPU, while it is what holds the loaded plan.
+    pub fn gpu_in_use(&self) -> Option<Rc<Gpu>> {
+        match self.engines.readable()? {
+            Active::Gpu(gpu) => Some(gpu),
+            Active::Cpu(_) => None,
+        }
+    }
+
+    /// Bytes of a resource of the loaded plan. `None` while another is being loaded, after which
+    /// `contents` fires.
+    pub async fn read(&self, resource: ResourceId, bytes: Range<u64>) -> Option<Vec<u8>> {
+        self.engines.readable()?.engine().read(resource, bytes).await.ok()
+    }
+
+    /// A view as pixels, with the values that it shows as black and as full.
+    pub async fn picture(&self, view: View) -> Option<(Picture, [f32; 2])> {
+        if let Active::Cpu(cpu) = self.engines.readable()? {
+            return cpu.paint(view).await.ok();
+        }
+        let loaded = self.loaded.get_untracked()?;
+        let form = &loaded.plan.resources.get(view.resource)?.form;
+        Some(view.picture(form, &self.read(view.resource, view.bytes(form)).await?))
+    }
+
+    /// A view on a canvas. A texture on the GPU is drawn there, with no readback and no waiting.
+    pub async fn image(&self, view: View) -> Option<Image> {
+        let loaded =
+            self.loaded.get_untracked().filter(|_| self.activity.get_untracked() != Activity::Stopped)?;
+        let form = &loaded.plan.resources.get(view.resource)?.form;
+        let range = view.tone.range.or(form.holds_colour().then_some([0.0, 1.0]));
+        let is_plain_texture =
+            matches!(form, threadlens_plan::Form::Texture(_)) && view.extent == form.extent();
+        if let Some((gpu, range)) = self.gpu_in_use().zip(range).filter(|_| is_plain_texture) {
+            gpu.present(&view);
+            return Some(Image { canvas: self.engines.gpu_canvas.clone(), range });
+        }
+        let (picture, range) = self.picture(view).await?;
+        put_picture(&self.engines.picture_canvas, &picture);
+        Some(Image { canvas: self.engines.picture_canvas.clone(), range })
+    }
+}

@@ -1,0 +1,94 @@
+//! Lays the panels out.
+
+mod notices;
+mod panels;
+
+use leptos::prelude::*;
+use threadlens_plan::sketch::link::Link;
+use wasm_bindgen::JsValue;
+
+pub use self::notices::{Notices, Topic};
+use self::panels::PANELS;
+use crate::app::App;
+use crate::browser::{listen, recall, remember};
+use crate::widgets::{Direction, effect, element, splitter};
+use crate::{findings, header, launch, result, threads};
+
+pub struct Layout {
+    pub is_dark: RwSignal<bool>,
+    /// The id of the open tab.
+    pub panel: RwSignal<&'static str>,
+}
+
+impl Layout {
+    /// The theme follows the system's until the user chooses one.
+    pub fn new() -> Self {
+        let system = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let is_dark = RwSignal::new(false);
+        let follow = {
+            let system = system.clone();
+            move || {
+                is_dark.set(
+                    recall("theme").map_or(system.as_ref().is_some_and(|query| query.matches()), |theme| {
+                        theme == "dark"
+                    }),
+                )
+            }
+        };
+        follow();
+        system.inspect(|query| listen(query, "change", move |_: JsValue| follow()));
+        effect(move || {
+            drop(
+                document()
+                    .document_element()
+                    .map(|root| root.set_attribute("data-theme", theme_name(is_dark.get()))),
+            )
+        });
+        Self { is_dark, panel: RwSignal::new(PANELS[0].id) }
+    }
+
+    pub fn toggle_theme(&self) {
+        self.is_dark.update(|is_dark| *is_dark = !*is_dark);
+        remember("theme", theme_name(self.is_dark.get_untracked()));
+    }
+
+    pub fn describe_view(&self, link: &mut Link) {
+        if self.panel.get_untracked() != PANELS[0].id {
+            link.view.push(("panel".to_owned(), self.panel.get_untracked().to_owned()));
+        }
+    }
+
+    pub fn adopt_view(&self, link: &Link) {
+        PANELS
+            .iter()
+            .find(|panel| link.get("panel") == Some(panel.id))
+            .inspect(|panel| self.panel.set(panel.id));
+    }
+}
+
+fn theme_name(is_dark: bool) -> &'static str {
+    if is_dark { "dark" } else { "light" }
+}
+
+pub fn view(app: App) -> AnyView {
+    let code = element("section", "card code", [app.editor.view(), findings::view(app)]);
+    let views =
+        element("div", "views", [result::view(app), threads::groups_view(app), threads::group_view(app)]);
+    let below = splitter("views-height", "Height of the picture", Direction::Down, 66);
+    let output = element(
+        "div",
+        "output",
+        [element("div", "stage", [launch::view(app), views]), below, panels::view(app)],
+    );
+    let beside = splitter("code-width", "Width of the code", Direction::Across, 37);
+    element(
+        "div",
+        "shell",
+        [
+            header::view(app),
+            app.notices.view(),
+            element("main", "", [code, beside, output]),
+            crate::board::help(),
+        ],
+    )
+}

@@ -1,0 +1,70 @@
+//! The tabs below the picture.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, KeyboardEvent};
+
+use crate::app::App;
+use crate::widgets::{element, live, when};
+
+pub struct Panel {
+    /// Its name in links.
+    pub id: &'static str,
+    title: &'static str,
+    view: fn(App) -> AnyView,
+    /// Read reactively. A panel with nothing to say about this sketch has no tab.
+    applies: fn(App) -> bool,
+}
+
+pub const PANELS: &[Panel] =
+    &[Panel { id: "ids", title: "Thread IDs", view: crate::threads::ids_panel, applies: |_| true }];
+
+pub fn view(app: App) -> AnyView {
+    let chosen = app.layout.panel;
+    let shown = Memo::new(move |_| {
+        PANELS.iter().position(|panel| panel.id == chosen.get() && (panel.applies)(app)).unwrap_or_default()
+    });
+    let tab = move |(index, panel): (usize, &'static Panel)| {
+        let tab = move || {
+            view! {
+                <button
+                    type="button"
+                    role="tab"
+                    aria-selected=move || (shown.get() == index).to_string()
+                    tabindex=move || if shown.get() == index { "0" } else { "-1" }
+                    on:click=move |_| chosen.set(panel.id)
+                >
+                    {panel.title}
+                </button>
+            }
+            .into_any()
+        };
+        when(move || (panel.applies)(app), tab)
+    };
+    let tabs: Vec<_> = PANELS.iter().enumerate().map(tab).collect();
+    let body = live(move || {
+        let panel = &PANELS[shown.get()];
+        view! { <div class="panel" role="tabpanel" tabindex="0" aria-label=panel.title>{untrack(|| (panel.view)(app))}</div> }.into_any()
+    });
+    element(
+        "section",
+        "card panels",
+        [
+            view! { <div class="tabs" role="tablist" on:keydown=move_between_tabs>{tabs}</div> }.into_any(),
+            body,
+        ],
+    )
+}
+
+fn move_between_tabs(event: KeyboardEvent) {
+    let tab: HtmlElement = event_target(&event);
+    let neighbour = match event.key().as_str() {
+        "ArrowLeft" => tab.previous_element_sibling(),
+        "ArrowRight" => tab.next_element_sibling(),
+        _ => None,
+    };
+    if let Some(neighbour) = neighbour.map(JsCast::unchecked_into::<HtmlElement>) {
+        neighbour.click();
+        drop(neighbour.focus());
+    }
+}

@@ -1,0 +1,42 @@
+use leptos::prelude::*;
+
+#[derive(Clone, Copy)]
+pub enum Icon {
+    Clock,
+    Close,
+    Download,
+    Fit,
+    Layers,
+    Link,
+    Minus,
+    Open,
+    Pause,
+    Play,
+    Plus,
+    Reset,
+    Step,
+    Theme,
+    Tune,
+}
+
+/// Line drawings on a grid of 16.
+pub fn icon(icon: Icon) -> AnyView {
+    let path = match icon {
+        Icon::Clock => "M8 2a6 6 0 1 0 .01 0M8 5v3l2 2",
+        Icon::Close => "m4 4 8 8m0-8-8 8",
+        Icon::Download => "M8 2v8M5 7l3 3 3-3M3 11v2h10v-2",
+        Icon::Fit => "M2 6V2h4m4 0h4v4m0 4v4h-4m-4 0H2v-4",
+        Icon::Layers => "m8 2 6 3-6 3-6-3zM2 8l6 3 6-3M2 11l6 3 6-3",
+        Icon::Link => "m6 10 4-4M7 4l1-1a3.5 3.5 0 0 1 5 5l-1 1M9 12l-1 1a3.5 3.5 0 0 1-5-5l1-1",
+        Icon::Minus => "M3 8h10",
+        Icon::Open => "M2 13V3h4l2 2h5v2M2 13l2-6h11l-2 6z",
+        Icon::Pause => "M5 3v10m6-10v10",
+        Icon::Play => "m5 3 8 5-8 5z",
+        Icon::Plus => "M3 8h10M8 3v10",
+        Icon::Reset => "M3 9a5 5 0 1 0 1-4L2.5 7M2.5 3v4h4",
+        Icon::Step => "m3 3 7 5-7 5zm10 0v10",
+        Icon::Theme => "M8 2a6 6 0 1 0 6 7 5 5 0 0 1-6-7",
+        Icon::Tune => "M2 5h12M2 11h12M5 3v4m6 2v4",
+    };
+    view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=path /></svg> }.into_any()
+}
