@@ -58,6 +58,24 @@ impl SourceMap {
     pub fn source(&self, output: Span) -> Option<Span> {
         self.stages.iter().rev().try_fold(output, |span, stage| step_back(stage, span))
     }
+
+    /// Where `source` went: its first copy, or `None` if it was dropped.
+    pub fn output(&self, source: Span) -> Option<Span> {
+        self.stages.iter().try_fold(source, |span, stage| step_forward(stage, span))
+    }
+}
+
+fn step_forward(stage: &[Segment], span: Span) -> Option<Span> {
+    let place = |segments: &[Segment], offset: u32| {
+        let byte = Span { start: offset, end: offset + 1 };
+        let holders = || segments.iter().enumerate().filter(|(_, segment)| segment.source.contains(byte));
+        let (index, segment) =
+            holders().find(|(_, segment)| segment.verbatim).or_else(|| holders().next())?;
+        let start = segment.output.start + offset - segment.source.start;
+        Some((index, if segment.verbatim { Span { start, end: start + 1 } } else { segment.output }))
+    };
+    let (index, first) = place(stage, span.start)?;
+    Some(place(&stage[index..], span.end.saturating_sub(1)).map_or(first, |(_, last)| first.join(last)))
 }
 
 fn step_back(stage: &[Segment], span: Span) -> Option<Span> {
