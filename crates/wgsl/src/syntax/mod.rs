@@ -106,6 +106,12 @@ impl<'a> Tree<'a> {
         self.globals.iter().filter_map(|&decl| Some((decl, self[decl].function()?)))
     }
 
+    pub fn compute_entries(&self) -> impl Iterator<Item = DeclId> {
+        self.functions()
+            .map(|(decl, _)| decl)
+            .filter(|&decl| self.attribute(&self[decl].attributes, "compute").is_some())
+    }
+
     pub fn attribute<'t>(&self, attributes: &'t [Attribute], name: &str) -> Option<&'t Attribute> {
         attributes.iter().find(|attribute| self.slice(attribute.name) == name)
     }
@@ -162,6 +168,11 @@ impl<'a> Tree<'a> {
             self.target(ty).map(|decl| &self[decl]).filter(|decl| matches!(decl.kind, DeclKind::Alias))?.ty
         };
         std::iter::successors(Some(ty), aliased).take(order::MAX_DEPENDENCY_DEPTH).last().unwrap_or(ty)
+    }
+
+    /// The name and template list of the built-in type that a declaration is written with.
+    pub fn type_name(&self, decl: DeclId) -> Option<(&'a str, &[ExprId])> {
+        self.predeclared(self.without_aliases(self[decl].ty?))
     }
 
     /// The `storage` of `var<storage, read>`.

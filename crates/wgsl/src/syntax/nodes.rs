@@ -244,3 +244,22 @@ impl BinaryOp {
         matches!(self, Self::LogicalAnd | Self::LogicalOr)
     }
 }
+
+/// A built-in function that threads must call together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collective {
+    Barrier,
+    Subgroup,
+}
+
+impl Collective {
+    pub fn of(function: &str) -> Option<Self> {
+        match function {
+            "workgroupBarrier" | "storageBarrier" | "textureBarrier" | "workgroupUniformLoad" => {
+                Some(Self::Barrier)
+            }
+            _ if function.starts_with("subgroup") => Some(Self::Subgroup),
+            _ => (function.starts_with("quadSwap") || function == "quadBroadcast").then_some(Self::Subgroup),
+        }
+    }
+}

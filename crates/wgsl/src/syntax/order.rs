@@ -1,11 +1,13 @@
 //! Which module-scope declarations depend on which.
 
-use threadlens_plan::{Finding, Span};
+use threadlens_plan::{Finding, Span, thousands};
 
-use super::{DeclId, ExprKind, Tree};
+use super::{DeclId, DeclKind, ExprKind, Tree};
 
 /// Chrome's limit on nested types. naga and the engines recurse along every kind of dependency.
 pub(super) const MAX_DEPENDENCY_DEPTH: usize = 255;
+/// Structs within structs multiply, so a short text could describe more fields than can be visited.
+const MAX_FIELDS: u64 = 100_000;
 
 impl Tree<'_> {
     /// The module-scope declarations that the code in `span` names, each with the name's place.
@@ -35,6 +37,28 @@ impl Tree<'_> {
             walk.visit(decl, self[decl].name, 0)?;
         }
         Ok(walk.order)
+    }
+
+    pub(super) fn check_dependencies(&self) -> Result<(), Box<Finding>> {
+        let (mut fields, mut total) = (vec![0; self.decls.len()], 0u64);
+        for decl in self.dependency_order()? {
+            let own = match &self[decl].kind {
+                DeclKind::Struct(members) => members.len() as u64,
+                DeclKind::Alias | DeclKind::Var { .. } => 0,
+                _ => continue,
+            };
+            let nested = self.globals_named_in(self[decl].span).map(|(named, _)| fields[named.index()]);
+            fields[decl.index()] = own + nested.sum::<u64>();
+            total += fields[decl.index()];
+            if total > MAX_FIELDS {
+                let message = format!(
+                    "Written out in full, the types have more than {} fields.",
+                    thousands(MAX_FIELDS)
+                );
+                return Err(Finding::compile_error(message).at(self[decl].name).into());
+            }
+        }
+        Ok(())
     }
 }
 

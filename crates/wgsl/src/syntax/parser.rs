@@ -24,7 +24,7 @@ pub fn parse(text: &str) -> Tree<'_> {
     parser.resolve_globals();
     let mut tree = parser.tree;
     if tree.errors.is_empty() {
-        tree.errors.extend(tree.dependency_order().err().map(|error| *error));
+        tree.errors.extend(tree.check_dependencies().err().map(|error| *error));
     }
     tree
 }

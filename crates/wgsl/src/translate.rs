@@ -1,0 +1,65 @@
+//! The front end: from a sketch to a [`Translation`].
+
+use threadlens_plan::{Finding, Sketch, SourceMap, TextEdit, Translated, Translation};
+
+use crate::lower::{compile, relocate};
+use crate::syntax::{Tree, parse};
+use crate::{gaps, reflect};
+
+/// Translates a sketch in WGSL or in the compute.toys dialect.
+pub fn translate(sketch: &Sketch) -> Translated {
+    standard(sketch, &sketch.text, SourceMap::default())
+}
+
+/// Translates standard WGSL, which `source_map` leads back to the sketch.
+pub(crate) fn standard(sketch: &Sketch, wgsl: &str, source_map: SourceMap) -> Translated {
+    let tree = parse(wgsl);
+    if let Some(error) = tree.errors.first() {
+        return Translated { translation: None, findings: vec![relocate(error.clone(), &source_map)] };
+    }
+    if !tree.odd_spaces.is_empty() {
+        let spaces = tree.odd_spaces.iter().map(|&span| TextEdit::replace(span, " "));
+        let (cleaned, cleaning) = SourceMap::rewrite(wgsl, spaces.collect());
+        return standard(sketch, &cleaned, source_map.then(cleaning));
+    }
+    match gaps::close(&tree) {
+        Some((closed, closing)) => {
+            check(sketch, &tree, &source_map, &parse(&closed), &source_map.clone().then(closing))
+        }
+        None => check(sketch, &tree, &source_map, &tree, &source_map),
+    }
+}
+
+/// `written` is what the browser gets and `closed` what naga gets, each with its way back to the sketch.
+fn check(
+    sketch: &Sketch,
+    written: &Tree,
+    map: &SourceMap,
+    closed: &Tree,
+    closed_map: &SourceMap,
+) -> Translated {
+    let (module, mut findings): (_, Vec<Finding>) = match compile(closed) {
+        Ok((module, _)) => (Some(module), Vec::new()),
+        Err(error) => (None, vec![relocate(*error, closed_map)]),
+    };
+    let declarations = reflect::Declarations { tree: closed, source_map: closed_map };
+    let translation = match reflect::interface(sketch, written, map, &declarations, module) {
+        Ok(reflect::Interface { resources, entries, overrides }) => Some(Translation {
+            language: sketch.language(),
+            wgsl: written.text.to_owned(),
+            source_map: map.clone(),
+            resources,
+            entries,
+            overrides,
+            implied: Vec::new(),
+            variables: Vec::new(),
+            notes: Vec::new(),
+            keywords: Vec::new(),
+        }),
+        Err(error) => {
+            findings = vec![*error];
+            None
+        }
+    };
+    Translated { translation, findings }
+}
