@@ -22,6 +22,7 @@ pub mod pictures;
 mod plan;
 mod resolve;
 mod source_map;
+pub mod table;
 mod translation;
 mod view;
 mod wording;
