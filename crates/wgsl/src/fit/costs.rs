@@ -19,6 +19,8 @@ const BARRIER: u32 = 64;
 pub(super) struct Cost {
     operations: u32,
     barriers: u32,
+    /// It has a barrier, if only within a guarded loop.
+    pub waits: bool,
 }
 
 /// A loop that is not provably small.
@@ -31,8 +33,8 @@ pub(super) struct Loop {
 }
 
 impl Cost {
-    pub fn has_barrier(self) -> bool {
-        self.barriers > 0
+    fn of(operations: u32) -> Self {
+        Self { operations, ..Self::default() }
     }
 
     /// A software device has to switch between all of a group's threads at each barrier.
@@ -42,6 +44,7 @@ impl Cost {
     }
 
     fn add(&mut self, other: Cost, times: u32) {
+        self.waits |= other.waits;
         self.operations = self.operations.saturating_add(other.operations.saturating_mul(times));
         self.barriers = self.barriers.saturating_add(other.barriers.saturating_mul(times));
     }
@@ -98,7 +101,7 @@ impl Survey<'_> {
         };
         let is_operation =
             matches!(tree[id].kind, StmtKind::Assign { op: Some(_), .. } | StmtKind::Increment { .. });
-        cost.add(Cost { operations: 1, barriers: 0 }, is_operation.into());
+        cost.add(Cost::of(1), is_operation.into());
         expressions.into_iter().flatten().for_each(|expr| self.expression(expr, cost));
         statements.into_iter().for_each(|statement| self.statement(function, statement, cost));
     }
@@ -112,12 +115,15 @@ impl Survey<'_> {
         update: Option<StmtId>,
         around: &mut Cost,
     ) {
-        let mut cost = Cost { operations: TURN, barriers: 0 };
+        let mut cost = Cost::of(TURN);
         condition.into_iter().for_each(|condition| self.expression(condition, &mut cost));
         [body].into_iter().chain(update).for_each(|part| self.statement(function, part, &mut cost));
         match trips(self.tree, statement, SMALL / cost.total(false)) {
             Some(trips) => around.add(cost, trips),
-            None => self.loops.push(Loop { function, statement, body, cost }),
+            None => {
+                around.add(cost, 0);
+                self.loops.push(Loop { function, statement, body, cost });
+            }
         }
     }
 
@@ -126,7 +132,7 @@ impl Survey<'_> {
         for (id, expr) in tree.exprs_in(tree[whole].span) {
             let operations = match (&expr.kind, tree.builtin_call(id)) {
                 (_, Some((name, _))) if Collective::of(name) == Some(Collective::Barrier) => {
-                    cost.add(Cost { operations: 0, barriers: 1 }, 1);
+                    cost.add(Cost { operations: 0, barriers: 1, waits: true }, 1);
                     continue;
                 }
                 (_, Some((name, _))) if name.starts_with("texture") || name.starts_with("atomic") => TEXTURE,
@@ -144,7 +150,7 @@ impl Survey<'_> {
                 (ExprKind::Index { .. } | ExprKind::Unary(..) | ExprKind::Binary(..), _) => 1,
                 _ => continue,
             };
-            cost.add(Cost { operations, barriers: 0 }, 1);
+            cost.add(Cost::of(operations), 1);
         }
     }
 }

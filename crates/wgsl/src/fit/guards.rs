@@ -40,7 +40,7 @@ pub(super) struct Guards {
 impl Guards {
     pub fn place(job: Job, tree: &Tree) -> Self {
         let order = tree.dependency_order().unwrap_or_default();
-        let guard = |long: &Loop| if long.cost.has_barrier() { Guard::Turns } else { Guard::Fuel };
+        let guard = |long: &Loop| if long.cost.waits { Guard::Turns } else { Guard::Fuel };
         let loops = long_loops(tree, &order).into_iter().map(|long| (guard(&long), long));
         let (is_software, cooperates) =
             (job.device.is_software, job.translation.entries.iter().any(|entry| entry.cooperates));
