@@ -7,6 +7,10 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
+    if env::var("CARGO_CFG_TARGET_FAMILY")? == "wasm" && env::var("PROFILE")? == "release" {
+        // The page is split into two modules by its relocations.
+        println!("cargo::rustc-link-arg-bins=--emit-relocs");
+    }
     let mut paths =
         fs::read_dir("shaders")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     paths.retain(|path| path.is_file());

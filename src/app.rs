@@ -30,6 +30,8 @@ pub struct Parts {
     pub layout: Layout,
     pub notices: Notices,
     pub tools: SendWrapper<Worker>,
+    /// Owns the signals and effects that are made after start-up and live as long as the page.
+    pub owner: Owner,
     /// A control's edit that came while the compiler was still behind the text.
     waiting_edit: SendWrapper<RefCell<Option<PlanEdit>>>,
 }
@@ -46,6 +48,7 @@ impl Parts {
             layout: Layout::new(),
             notices: Notices::default(),
             tools: SendWrapper::new(Worker::new("tools")),
+            owner: Owner::current().unwrap_or_default(),
             waiting_edit: SendWrapper::new(RefCell::new(None)),
         }));
         app.editor.start(app);

@@ -1,5 +1,6 @@
 //! The browser's APIs, in the few shapes that the page needs.
 
+pub mod later;
 mod worker;
 
 use std::cell::Cell;
@@ -14,6 +15,7 @@ use web_sys::{
     ImageData, Url,
 };
 
+pub(crate) use later::{later, later_action, later_view};
 use threadlens_plan::Picture;
 pub use worker::{Crash, Worker};
 
@@ -105,10 +107,20 @@ pub fn download(name: &str, contents: &Blob) {
 }
 
 /// A file of the site, by its relative address.
-pub async fn fetch_text(address: &str) -> Option<String> {
+pub async fn fetch(address: &str) -> Option<Vec<u8>> {
     let response: web_sys::Response = window().fetch_with_str(address).await.ok()?.unchecked_into();
     response.ok().then_some(())?;
-    response.text().ok()?.await.ok()?.as_string()
+    Some(js_sys::Uint8Array::new(&response.array_buffer().ok()?.await.ok()?).to_vec())
+}
+
+pub async fn fetch_text(address: &str) -> Option<String> {
+    String::from_utf8(fetch(address).await?).ok()
+}
+
+/// The page's own address with another fragment. A bare fragment would resolve against `<base>`.
+pub fn address_with(fragment: &str) -> String {
+    let address = window().location().href().unwrap_or_default();
+    format!("{}{fragment}", address.split('#').next().unwrap_or_default())
 }
 
 pub fn context_2d(canvas: &HtmlCanvasElement) -> CanvasRenderingContext2d {

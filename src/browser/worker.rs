@@ -91,7 +91,9 @@ impl Worker {
         if state.worker.is_some() {
             return;
         }
-        let worker = web_sys::Worker::new(&format!("./{}_loader.js", state.name))
+        let options = web_sys::WorkerOptions::new();
+        options.set_type(web_sys::WorkerType::Module);
+        let worker = web_sys::Worker::new_with_options(&format!("{}.js", state.name), &options)
             .expect_throw("workers can be started");
         let weak = Rc::downgrade(&self.0);
         worker

@@ -9,16 +9,17 @@ pub mod files;
 
 use leptos::prelude::*;
 use threadlens_plan::sketch::link::{Link, Target};
+use threadlens_protocol::compiler::FIRST_SKETCH;
 use wasm_bindgen::JsValue;
 use web_sys::StorageEvent;
 
 pub use self::drafts::Draft;
 use self::drafts::Unsaved;
 use crate::app::App;
-use crate::browser::{fetch_text, listen, sleep, spawn};
+use crate::browser::{address_with, fetch_text, listen, sleep, spawn};
 use crate::shell::Topic;
 
-const FIRST_EXAMPLE: (&str, &str) = ("bit-pattern", include_str!("../../shaders/bit-pattern.wgsl"));
+const FIRST_EXAMPLE: (&str, &str) = ("bit-pattern", FIRST_SKETCH);
 
 /// Safari allows 100 changes of the address in 30 seconds.
 const ADDRESS_DELAY_MILLISECONDS: i32 = 400;
@@ -113,7 +114,9 @@ pub fn keep(app: App) {
 fn write_history(app: App, address: Option<&str>) {
     let state = app.document.draft.get_untracked().map_or(JsValue::NULL, |draft| draft.id.into());
     // Where the browser refuses, the draft still has the text.
-    drop(window().history().and_then(|history| history.replace_state_with_url(&state, "", address)));
+    drop(window().history().and_then(|history| {
+        history.replace_state_with_url(&state, "", address.map(address_with).as_deref())
+    }));
 }
 
 fn open_address(app: App) {
@@ -192,7 +195,9 @@ fn resume(app: App, draft: Draft) {
 fn push_history(app: App, address: &str) {
     write_history(app, Some(&link(app).to_string()));
     drop(
-        window().history().and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(address))),
+        window().history().and_then(|history| {
+            history.push_state_with_url(&JsValue::NULL, "", Some(&address_with(address)))
+        }),
     );
 }
 

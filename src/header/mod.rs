@@ -7,6 +7,7 @@ mod share;
 use leptos::prelude::*;
 
 use crate::app::App;
+use crate::browser::{later_action, later_view};
 use crate::document::files;
 use crate::gallery;
 use crate::widgets::{Button, Icon, button, dialog, effect, element, live_text, text};
@@ -32,12 +33,12 @@ pub fn view(app: App) -> AnyView {
         quiet(opener("Examples", examples), Icon::Layers),
         quiet(opener("Recent", recent), Icon::Clock),
         quiet(button("Open", move || files::choose(app)), Icon::Open),
-        quiet(button("Download", move || files::download_sketch(app)), Icon::Download),
+        quiet(button("Download", move || later_action!(files::download_sketch)(app)), Icon::Download),
         button("Dark theme", move || app.layout.toggle_theme()).icon_only(Icon::Theme).view(),
         opener("Share", share).icon(Icon::Link).class("primary").view(),
         dialog("Examples", examples, move || gallery::view(app, examples)),
         dialog("Recent sketches", recent, move || recent::view(app, recent)),
-        dialog("Share", share, move || share::view(app)),
+        dialog("Share", share, move || later_view!(share::view)(app)),
     ];
     element("header", "top", parts)
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlInputElement};
 
 use crate::app::App;
-use crate::browser::spawn;
+use crate::browser::{address_with, spawn};
 use crate::document;
 use crate::widgets::{button, checkbox, effect, element, live, live_text, text};
 
@@ -22,8 +22,7 @@ pub fn view(app: App) -> AnyView {
             app.threads.describe_view(&mut link);
             app.layout.describe_view(&mut link);
         }
-        let page = window().location().href().unwrap_or_default();
-        format!("{}{link}", page.split('#').next().unwrap_or_default())
+        address_with(&link.to_string())
     });
     let (field, is_copied) = (NodeRef::<leptos::html::Input>::new(), RwSignal::new(false));
     let copy = move || {

@@ -9,9 +9,10 @@ use threadlens_plan::sketch::MAX_TEXT_BYTES;
 use threadlens_plan::{
     AssetInfo, Device, Finding, FindingKind, Language, Route, Severity, Sketch, byte_size,
 };
-use threadlens_protocol::compiler::{Compile, Compiled, Translate};
+use threadlens_protocol::compiler::{Compile, Compiled, FIRST_BUILD, FIRST_SKETCH, Translate};
+use threadlens_protocol::decode;
 
-use crate::browser::{Crash, Worker, sleep, spawn};
+use crate::browser::{Crash, Worker, fetch, sleep, spawn};
 
 /// A compiler that takes longer has hung, and is restarted.
 const PATIENCE_MILLISECONDS: i32 = 10_000;
@@ -54,6 +55,14 @@ impl Compilers {
             let translated = watched(&self.hlsl, self.hlsl.call(&Translate { text: sketch.text.clone() }));
             async move {
                 watched(&main, main.call(&Compile { translated: Some(translated.await?), ..call })).await
+            }
+            .boxed_local()
+        } else if !main.is_ready() && call.device.is_some() && sketch.text == FIRST_SKETCH {
+            async move {
+                match fetch(FIRST_BUILD).await.and_then(|bytes| decode(&bytes)) {
+                    Some(compiled) => Ok(compiled),
+                    None => watched(&main, main.call(&call)).await,
+                }
             }
             .boxed_local()
         } else {

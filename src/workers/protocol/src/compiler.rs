@@ -5,6 +5,11 @@ use threadlens_plan::{AssetInfo, Completions, Device, Finding, Hover, Plan, Rout
 
 use crate::{Packed, call};
 
+/// The first screen's text.
+pub const FIRST_SKETCH: &str = include_str!("../../../../shaders/bit-pattern.wgsl");
+/// The site's file with the [`Compiled`] answer to [`FIRST_SKETCH`] for any GPU.
+pub const FIRST_BUILD: &str = "first-build.bin";
+
 /// For the HLSL worker.
 #[derive(Serialize, Deserialize)]
 pub struct Translate {
