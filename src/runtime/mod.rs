@@ -182,7 +182,7 @@ impl Runtime {
     /// Where only naga objects to the code, the browser has the last word.
     async fn settle_route(&self, route: Route, findings: &mut Vec<Finding>) -> Option<Code> {
         let fitted = match route {
-            Route::Nowhere => return None,
+            Route::Nowhere | Route::WebGl => return None,
             Route::Cpu { reason } => return Some(Code::Cpu { reason }),
             Route::Gpu(fitted) => return Some(Code::Gpu(fitted)),
             Route::GpuIfAccepted(fitted) => fitted,

@@ -19,6 +19,12 @@ const hlsl = {
   commentsNest: false,
 };
 
+const glsl = {
+  keywords: words(`${control} centroid do flat highp in inout invariant layout lowp mediump out precision smooth uniform`),
+  types: /^(?:void|bool|u?int|float|[biu]?vec\d|mat\d(?:x\d)?|[iu]?sampler\w+|gl_\w+)$/,
+  commentsNest: false,
+};
+
 interface State {
   commentDepth: number;
 }
@@ -33,7 +39,7 @@ function blockComment(stream: StringStream, state: State, nests: boolean) {
 }
 
 export function highlighting(language: string): Extension {
-  const { keywords, types, commentsNest } = language === "hlsl" ? hlsl : wgsl;
+  const { keywords, types, commentsNest } = { hlsl, glsl }[language] ?? wgsl;
   const parser = StreamLanguage.define<State>({
     startState: () => ({ commentDepth: 0 }),
     token(stream, state) {

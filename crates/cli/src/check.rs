@@ -23,7 +23,7 @@ struct Output<'a> {
 }
 
 pub fn check(options: &Options) -> Outcome {
-    let source = Source::open(&options.file)?;
+    let source = Source::open_compute(&options.file)?;
     let findings = source.build(None).0.findings;
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count() as u64;
     if options.json {

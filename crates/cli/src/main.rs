@@ -60,7 +60,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(options) => run::run(&options),
         Command::Check(options) => check::check(&options),
-        Command::Translate { file } => Source::open(&file).and_then(|source| translate(&source)),
+        Command::Translate { file } => Source::open_compute(&file).and_then(|source| translate(&source)),
         Command::Link { file, base } => Source::open(&file).and_then(|source| link(&source, &base)),
     };
     match outcome {

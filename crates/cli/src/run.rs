@@ -55,7 +55,7 @@ struct Results {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let mut source = Source::open(&options.file)?;
+    let mut source = Source::open_compute(&options.file)?;
     let gpu = open_gpu(&mut source, options.engine)?;
     let (Build { mut findings, translation, plan, route }, assets) =
         source.build(gpu.as_ref().map(Gpu::device));

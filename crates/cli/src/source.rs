@@ -43,6 +43,19 @@ impl Source {
         Ok(source)
     }
 
+    /// Opens a sketch that is to be compiled here.
+    pub fn open_compute(path: &Path) -> Result<Self, Failure> {
+        let source = Self::open(path)?;
+        if source.sketch.language() == Language::Glsl {
+            return Err(Failure(format!(
+                "{} is GLSL for transform feedback, which needs a browser's WebGL2. \
+                 `threadlens link` prints a link that opens it there.",
+                path.display()
+            )));
+        }
+        Ok(source)
+    }
+
     /// Adds a setting at the very end, where it moves no line and overrides any other.
     pub fn append(&mut self, directive: &Directive) -> Result<(), Failure> {
         self.set_text(format!("{}\n{directive}\n", self.sketch.text))

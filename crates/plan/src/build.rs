@@ -22,6 +22,8 @@ pub enum Route {
     Gpu(Fitted),
     /// Only naga objects: the compile errors among the findings are naga's, and the browser decides.
     GpuIfAccepted(Fitted),
+    /// As transform feedback, on a browser's WebGL2.
+    WebGl,
     Cpu {
         /// A sentence that says why not on the GPU.
         reason: String,

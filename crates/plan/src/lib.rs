@@ -7,6 +7,7 @@
 mod assets;
 mod assist;
 mod build;
+mod draw;
 pub mod edits;
 mod engine;
 mod fill;
@@ -30,6 +31,7 @@ mod wording;
 pub use assets::{Asset, AssetInfo, AssetKind, Assets};
 pub use assist::{Completion, CompletionKind, Completions, Hover};
 pub use build::{Build, Route};
+pub use draw::{Draw, Stream};
 pub use engine::{Engine, Halt, Pending, Ran};
 pub use finding::{Finding, FindingKind, Fix, Severity, ThreadRef, has_errors};
 pub use fitted::{Chunk, Compiler, Device, Fitted, FittedKernel, Report, ReportBinding};

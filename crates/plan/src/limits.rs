@@ -47,6 +47,16 @@ impl Limits {
         ..Self::WEBGPU
     };
 
+    /// What every WebGL2 context offers. It has no groups, and states no limit on a buffer.
+    pub const WEBGL2: Self = Self {
+        storage_buffers: 128,
+        storage_buffer_bytes: 256 << 20,
+        uniform_buffer_bytes: 16 << 10,
+        texture_side: 2048,
+        texture_3d_side: 256,
+        ..Self::WEBGPU
+    };
+
     /// The CPU engine. It is the last resort, so nothing runs past these.
     pub const CPU: Self = Self {
         group_threads: 4096,
@@ -72,6 +82,7 @@ impl Limits {
         match language {
             Language::Wgsl | Language::ComputeToys => ("WebGPU", Self::WEBGPU),
             Language::Hlsl => ("Direct3D", Self::DIRECT3D),
+            Language::Glsl => ("WebGL2", Self::WEBGL2),
         }
     }
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use threadlens_sketch::{Directive, Dispatch, EngineChoice, Fill, Live, Order, Sampler};
 
-use crate::{Dimension, EntryPoint, Format, Language, Launch, Resource, ResourceId, Scalar, Span, Type};
+use crate::{
+    Dimension, Draw, EntryPoint, Format, Language, Launch, Resource, ResourceId, Scalar, Span, Type,
+};
 
 /// Engines may assume that a plan came with no error from [`crate::resolve`]. Views get it either
 /// way, so that they can draw a launch that is too large to run.
@@ -25,6 +27,8 @@ pub struct Plan {
     pub budget: u32,
     pub schedule: Schedule,
     pub engine: Option<EngineChoice>,
+    /// Present where the sketch is a vertex shader.
+    pub draw: Option<Draw>,
 }
 
 /// How the CPU engine orders threads.

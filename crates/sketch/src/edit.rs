@@ -50,9 +50,11 @@ impl Directive {
             | (Fill(a, _), Fill(b, _))
             | (Set(a, _), Set(b, _))
             | (Sampler(a, _), Sampler(b, _))
+            | (Divisor(a, _), Divisor(b, _))
             | (Keyword(a), Keyword(b)) => a.text == b.text,
             (Dispatch(_) | Swap(..) | File(_) | Watch(_), _) => false,
-            (Show(_) | Budget(_) | Wave(_) | Order(_) | Engine(_) | Language(_), _) => {
+            (Show(_) | Budget(_) | Wave(_) | Order(_) | Engine(_) | Language(_), _)
+            | (Vertices(_) | Instances(_) | Capture(_) | Primitive(_) | Discard(_), _) => {
                 std::mem::discriminant(self) == std::mem::discriminant(other)
             }
             _ => false,

@@ -3,13 +3,14 @@
 use crate::setting::spelled;
 use crate::{Directive, Sketch};
 
-spelled! { Language { Wgsl = "wgsl", ComputeToys = "compute.toys", Hlsl = "hlsl", } }
+spelled! { Language { Wgsl = "wgsl", ComputeToys = "compute.toys", Hlsl = "hlsl", Glsl = "glsl", } }
 
 impl Language {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Wgsl | Self::ComputeToys => "wgsl",
             Self::Hlsl => "compute",
+            Self::Glsl => "glsl",
         }
     }
 }
@@ -27,8 +28,12 @@ impl Sketch {
 /// Weighs the words that only one language uses. Half-typed text keeps most of them.
 fn recognise(text: &str) -> Language {
     let (mut wgsl, mut hlsl, mut toys, mut declares_bindings) = (0, 0, false, false);
+    let mut glsl = false;
     for line in text.split("/*").enumerate().flat_map(|(index, part)| outside_comment(index, part).lines()) {
         let code = line.split("//").next().unwrap_or_default();
+        if code.split_once('#').is_some_and(|(_, directive)| directive.trim_start().starts_with("version")) {
+            return Language::Glsl;
+        }
         toys |= code.trim_start().starts_with('#');
         for word in code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
             match word {
@@ -36,12 +41,14 @@ fn recognise(text: &str) -> Language {
                 "binding" => declares_bindings |= code.contains("@binding"),
                 "numthreads" | "NumThreads" | "pragma" | "void" | "groupshared" | "cbuffer" => hlsl += 2,
                 "RWTexture2D" | "RWStructuredBuffer" | "StructuredBuffer" => hlsl += 2,
+                "gl_Position" | "gl_VertexID" => glsl = true,
                 "screen" | "passStore" => toys = true,
                 _ => {}
             }
         }
     }
     match (hlsl > wgsl, toys && !declares_bindings) {
+        (true, _) if glsl && !text.contains("numthreads") => Language::Glsl,
         (true, _) => Language::Hlsl,
         (false, true) => Language::ComputeToys,
         (false, false) => Language::Wgsl,

@@ -4,6 +4,7 @@
 //! divide it into several files.
 
 pub mod bundle;
+mod capture;
 mod edit;
 mod files;
 mod language;
@@ -13,6 +14,7 @@ mod setting;
 mod span;
 mod words;
 
+pub use capture::{Capture, CaptureMode, Primitive};
 pub use edit::{TextEdit, apply};
 pub use files::{File, Location, included_name};
 pub use language::Language;

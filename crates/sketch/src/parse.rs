@@ -28,7 +28,21 @@ const RULES: &[(&str, Rule)] = &[
     ("order", order),
     ("engine", |w| one_of(w, EngineChoice::from_word, "`gpu` or `cpu`").map(Directive::Engine)),
     ("language", |w| {
-        one_of(w, Language::from_word, "`wgsl`, `hlsl` or `compute.toys`").map(Directive::Language)
+        one_of(w, Language::from_word, "`wgsl`, `hlsl`, `glsl` or `compute.toys`").map(Directive::Language)
+    }),
+    ("vertices", |w| w.count(1)?.map(Directive::Vertices).ok_or_else(|| w.expected("a count"))),
+    ("instances", |w| w.count(1)?.map(Directive::Instances).ok_or_else(|| w.expected("a count"))),
+    ("capture", Capture::parse),
+    ("primitive", |w| {
+        one_of(w, Primitive::from_word, "`points`, `lines` or `triangles`").map(Directive::Primitive)
+    }),
+    ("discard", |w| {
+        let switch = |word: &str| ["off", "on"].iter().position(|known| known.eq_ignore_ascii_case(word));
+        one_of(w, switch, "`on` or `off`").map(|position| Directive::Discard(position == 1))
+    }),
+    ("divisor", |w| {
+        let name = w.name("an attribute's name")?;
+        Ok(Directive::Divisor(name, w.count(0)?.ok_or_else(|| w.expected("a number of instances"))?))
     }),
 ];
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Language, Span};
+use crate::{Capture, Language, Primitive, Span};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
@@ -50,6 +50,15 @@ pub enum Directive {
     Order(Order),
     Engine(EngineChoice),
     Language(Language),
+    /// How many vertices each instance of a vertex shader's draw call has.
+    Vertices(u32),
+    Instances(u32),
+    Capture(Capture),
+    Primitive(Primitive),
+    /// Whether primitives are dropped before the rasteriser.
+    Discard(bool),
+    /// An attribute moves on after this many instances, rather than with each vertex.
+    Divisor(Name, u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -206,6 +215,12 @@ impl Display for Directive {
             Self::Order(Order::Shuffle(seed)) => write!(f, "order shuffle {seed}"),
             Self::Engine(engine) => write!(f, "engine {}", engine.word()),
             Self::Language(language) => write!(f, "language {}", language.word()),
+            Self::Vertices(count) => write!(f, "vertices {count}"),
+            Self::Instances(count) => write!(f, "instances {count}"),
+            Self::Capture(capture) => capture.fmt(f),
+            Self::Primitive(primitive) => write!(f, "primitive {}", primitive.word()),
+            Self::Discard(is_on) => f.write_str(if *is_on { "discard on" } else { "discard off" }),
+            Self::Divisor(name, instances) => write!(f, "divisor {name} {instances}"),
         }
     }
 }

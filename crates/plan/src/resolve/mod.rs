@@ -45,6 +45,7 @@ pub fn resolve(
         budget: 1,
         schedule: Schedule { subgroup_size: 32, order: Order::Forward },
         engine: None,
+        draw: None,
     };
     for line in resolver.lines.clone() {
         match line.directive {
