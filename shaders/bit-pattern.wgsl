@@ -1,5 +1,5 @@
 // Bit pattern
-// One thread for each texel: 32 × 32 groups of 8 × 8 threads.
+// Each thread colours the texel at its own ID.
 
 //! size image 256 256
 //! dispatch 32 32 1

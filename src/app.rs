@@ -23,6 +23,8 @@ type PlanEdit = Box<dyn FnOnce(&Sketch, &Plan) -> Vec<TextEdit>>;
 pub struct Parts {
     /// The editor's text, at all times.
     pub sketch: RwSignal<Arc<Sketch>>,
+    /// Fires when another sketch takes the place of the one that was open.
+    pub opened: Trigger,
     pub editor: Editor,
     pub document: Document,
     pub runtime: &'static Runtime,
@@ -41,6 +43,7 @@ impl Parts {
         let runtime = Runtime::start();
         let app: App = Box::leak(Box::new(Self {
             sketch: RwSignal::new(Arc::new(Sketch::parse(""))),
+            opened: Trigger::new(),
             editor: Editor::default(),
             document: Document::default(),
             runtime,
@@ -79,6 +82,7 @@ impl Parts {
         self.editor.load(&sketch.text);
         self.sketch.set(sketch);
         self.threads.forget_selection();
+        self.opened.notify();
     }
 
     pub fn edit(&self, edits: impl FnOnce(&Sketch) -> Vec<TextEdit>) {

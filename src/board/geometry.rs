@@ -214,7 +214,8 @@ impl Board {
             margin[axis] + ((view[axis] - margin[axis] * 1.3 - size[axis] * scale) / 2.0).max(0.0)
         });
         if self.y_up {
-            offset[1] -= (whole[1] - size[1]) * scale;
+            // The first row and the ruler are at the bottom.
+            offset[1] = view[1] - offset[1] - whole[1] * scale;
         }
         Camera { scale, offset: offset.map(f64::round) }
     }

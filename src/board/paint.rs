@@ -81,7 +81,7 @@ fn draw(
 fn pattern(context: &CanvasRenderingContext2d, paint: Paint, unit: f64) -> Result<CanvasPattern, JsValue> {
     let side = (6.0 * unit).round() as u32;
     let pixel = |x: u32, y: u32| match paint {
-        Paint::Spare => [230, 159, 0, if (x + y) % side < side / 3 { 255 } else { 48 }],
+        Paint::Spare => [230, 159, 0, if (x + y) % side < side / 3 { 170 } else { 40 }],
         _ if x.max(y) < side / 3 => [86, 180, 233, 255],
         _ => [16, 32, 46, 230],
     };

@@ -239,13 +239,29 @@ impl Scene {
 
     /// Numbers the columns and rows, or names each exploded slice. They stay at the view's edge when panning.
     pub fn rulers(&mut self) {
-        let (size, colour, halo) = (10.0 * self.unit, self.palette.muted, Some(self.palette.surface));
+        let (size, colour, halo) = (10.0 * self.unit, self.palette.muted, None);
         for (sheet, [columns, rows]) in self.sheets.clone() {
+            let is_flat = self.board.arrangement != Arrangement::Exploded;
+            let row_number = |row: u32| match self.board.arrangement {
+                Arrangement::Folded(width) => row.saturating_mul(width),
+                _ => row,
+            };
+            let width_of = |number: u32| f64::from(number.max(1).ilog10() + 1) * DIGIT_WIDTH * size;
+            // Where the cells reach the view's edge, the numbers get a strip of their own.
+            let [across, down] = self.view;
+            let (side, strip) = (width_of(row_number(rows.end - 1)) + 3.0 * self.unit, size * 1.4);
+            let strip = if self.board.y_up { [down - strip, down] } else { [0.0, strip] };
+            for [left, right, top, bottom] in
+                [[0.0, side, 0.0, down], [0.0, across, strip[0], strip[1]]].into_iter().filter(|_| is_flat)
+            {
+                let corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
+                self.shapes.push(Shape::Fill { corners, paint: Paint::Solid(self.palette.surface) });
+            }
             let mut label =
                 |at: Point, text: String| self.shapes.push(Shape::Label { at, text, size, colour, halo });
             let top = if self.board.y_up { f64::from(sheet.size[1]) } else { 0.0 };
             let corner = sheet.point([0.0, top]);
-            if self.board.arrangement == Arrangement::Exploded {
+            if !is_flat {
                 if sheet.row[1].abs() * f64::from(sheet.size[1]) > size {
                     let text = format!("z={}", sheet.z);
                     label(
@@ -258,7 +274,6 @@ impl Scene {
                 }
                 continue;
             }
-            let width_of = |number: u32| f64::from(number.max(1).ilog10() + 1) * DIGIT_WIDTH * size;
             let ticks = |range: &std::ops::Range<u32>, room: f64| {
                 let step = ((room / sheet.column).ceil() as u32).clamp(1, 1 << 31).next_power_of_two();
                 (range.start - range.start % step..range.end).step_by(step as usize)
@@ -272,10 +287,7 @@ impl Scene {
                 label([sheet.point([f64::from(column) + 0.5, 0.0])[0], edge], column.to_string());
             }
             for row in ticks(&rows, size * 1.8) {
-                let number = match self.board.arrangement {
-                    Arrangement::Folded(width) => row.saturating_mul(width),
-                    _ => row,
-                };
+                let number = row_number(row);
                 let half = width_of(number) / 2.0;
                 label(
                     [

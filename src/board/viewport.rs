@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::geometry::{Arrangement, Board, Camera, Cell, Point, is_within};
+use crate::app::App;
 
 /// The page's usual type size in CSS pixels. Labels and lines grow with it.
 const BASE_FONT_SIZE: f64 = 13.0;
@@ -56,7 +57,7 @@ impl Screen {
 }
 
 impl Viewport {
-    pub fn new(board: Memo<Board>) -> Self {
+    pub fn new(app: App, board: Memo<Board>) -> Self {
         let (screen, steered) = (RwSignal::new(Screen::default()), RwSignal::new(None::<(Camera, f64)>));
         let camera = Memo::new(move |_| {
             let (board, screen) = (board.get(), screen.get());
@@ -77,6 +78,7 @@ impl Viewport {
         });
         crate::widgets::effect(move || {
             shape.track();
+            app.opened.track();
             steered.set(None);
         });
         Self { board, screen, camera, steered }

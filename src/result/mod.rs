@@ -15,7 +15,7 @@ use crate::board::{
 };
 use crate::runtime::Activity;
 use crate::threads::draw_all_threads;
-use crate::widgets::{button, element, live, nothing, text};
+use crate::widgets::{button, effect, element, live, nothing, text};
 
 /// Past this many times the picture's size, fitting the view leaves most spare threads off screen.
 const MOST_SPARE_FITTED: u32 = 8;
@@ -60,7 +60,7 @@ pub fn view(app: App) -> AnyView {
     let choose =
         move |cell| if has_threads.get_untracked() { threads.choose(cell) } else { own_cell.set(cell) };
     let viewport =
-        Viewport::new(Memo::new(move |_| board(app, shown.get(), has_threads.get(), chosen.get()[2])));
+        Viewport::new(app, Memo::new(move |_| board(app, shown.get(), has_threads.get(), chosen.get()[2])));
     let picture = Picture {
         app,
         shown,
@@ -72,6 +72,12 @@ pub fn view(app: App) -> AnyView {
         has_borders: RwSignal::new(true),
     };
 
+    effect(move || {
+        app.opened.track();
+        picture.tone.set(Tone::default());
+        own_cell.set([0; 3]);
+    });
+
     let draw = move |scene: &mut Scene| {
         if shown.read().is_none() {
             scene.fill([0; 3], scene.board.extent, Paint::Solid("#80808028"));
@@ -79,10 +85,10 @@ pub fn view(app: App) -> AnyView {
         if has_threads.get() {
             draw_all_threads(app, scene, picture.has_borders.get());
         }
-        scene.rulers();
         if is_within(chosen.get(), scene.board.extent) {
             scene.ring(chosen.get(), [1; 3], scene.palette.local);
         }
+        scene.rulers();
     };
     let board = BoardView {
         label: "The result, with all threads",

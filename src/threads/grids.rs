@@ -1,8 +1,9 @@
 //! The three linked views: the dispatch's groups, one group's threads, and all threads.
 
 use leptos::prelude::*;
-use threadlens_plan::{Thread, counted, product, volume};
+use threadlens_plan::{Thread, product, volume};
 
+use super::colouring::distinct;
 use super::{Colouring, Grid};
 use crate::app::App;
 use crate::board::{
@@ -56,14 +57,17 @@ impl Card {
         let extent = Memo::new(move |_| (self.extent)(&threads.grid.get()));
         let chosen = Memo::new(move |_| *(self.part)(&mut threads.thread()));
         let (is_exploded, hovered) = (RwSignal::new(true), RwSignal::new(None));
-        let viewport = Viewport::new(Memo::new(move |_| {
-            let arrangement = match extent.get() {
-                [length, 1, 1] => Arrangement::Folded(fold_width(length.max(1), 1)),
-                [_, _, depth] if depth > 1 && is_exploded.get() => Arrangement::Exploded,
-                [_, _, depth] => Arrangement::Slice(chosen.get()[2].min(depth.saturating_sub(1))),
-            };
-            Board::new(extent.get(), arrangement, threads.y_up.get())
-        }));
+        let viewport = Viewport::new(
+            app,
+            Memo::new(move |_| {
+                let arrangement = match extent.get() {
+                    [length, 1, 1] => Arrangement::Folded(fold_width(length.max(1), 1)),
+                    [_, _, depth] if depth > 1 && is_exploded.get() => Arrangement::Exploded,
+                    [_, _, depth] => Arrangement::Slice(chosen.get()[2].min(depth.saturating_sub(1))),
+                };
+                Board::new(extent.get(), arrangement, threads.y_up.get())
+            }),
+        );
         let choose = move |cell| {
             let mut thread = untrack(|| threads.thread());
             *(self.part)(&mut thread) = cell;
@@ -85,10 +89,7 @@ impl Card {
             .pressed(move || is_exploded.get());
         let explode = StoredValue::new(explode);
         let explode = when(move || extent.get()[2] > 1, move || explode.get_value().view());
-        let size = move || match extent.get() {
-            [length, 1, 1] => counted(length, self.noun),
-            extent => format!("{} {}s", product(extent), self.noun),
-        };
+        let size = move || product(extent.get());
         let readout =
             move || format!("{} {}", self.noun, triple(hovered.get().unwrap_or_else(|| chosen.get())));
         let parts = [
@@ -132,11 +133,16 @@ fn draw_groups(app: App, scene: &mut Scene) {
     if volume(launch.groups) == 0 {
         return;
     }
-    let (colouring, alpha) = match app.threads.colouring.get() {
-        colouring @ (Colouring::Group | Colouring::Global) => (colouring, COLOUR),
-        _ => (Colouring::Group, TINT),
-    };
-    scene.cells(&|group| with_alpha(colouring.of(&launch, Thread { group, local: [0; 3] }, 1), alpha));
+    match app.threads.colouring.get() {
+        colouring @ (Colouring::Group | Colouring::Global) => {
+            scene.cells(&|group| {
+                with_alpha(colouring.of(&launch, Thread { group, local: [0; 3] }, 1), COLOUR)
+            });
+        }
+        _ => {
+            scene.cells(&|[x, y, _]| with_alpha(distinct(0), if (x ^ y) % 2 == 0 { TINT } else { TINT + 40 }))
+        }
+    }
     if let Some(target) = target {
         scene.fill_beyond(
             [0, 1, 2].map(|axis| target[axis] / launch.size[axis]),
@@ -146,8 +152,8 @@ fn draw_groups(app: App, scene: &mut Scene) {
     }
     scene.borders([1; 3], launch.groups, scene.palette.surface, 1.0);
     scene.labels(launch.groups, false, &|group| [short(group, launch.groups), String::new()]);
-    scene.rulers();
     scene.ring(thread.group, [1; 3], scene.palette.group);
+    scene.rulers();
 }
 
 fn draw_group(app: App, scene: &mut Scene) {
@@ -179,8 +185,8 @@ fn draw_group(app: App, scene: &mut Scene) {
             [launch.local_index(thread(local)).to_string(), position(local)]
         });
     }
-    scene.rulers();
     scene.ring(chosen.local, [1; 3], scene.palette.local);
+    scene.rulers();
 }
 
 /// Draws over the picture.
@@ -204,12 +210,14 @@ pub fn draw_all_threads(app: App, scene: &mut Scene, has_borders: bool) {
     if has_borders {
         scene.borders([1; 3], threads, "#80808040", 1.0);
         let is_close = scene.cell_size() >= 5.0;
+        // Dark lines with a light core show on any picture.
         scene.borders(
             launch.size,
             threads,
-            if is_close { "#ffffffd0" } else { "#ffffff50" },
-            if is_close { 2.0 } else { 1.0 },
+            if is_close { "#000000a0" } else { "#00000050" },
+            if is_close { 3.0 } else { 1.0 },
         );
+        scene.borders(launch.size, threads, if is_close { "#fff" } else { "#ffffff28" }, 1.0);
         if scene.cell_size() >= 40.0 {
             scene.labels(threads, true, &|global| [short(global, threads), String::new()]);
         }

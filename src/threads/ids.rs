@@ -98,7 +98,7 @@ fn worked(Grid { launch, target, .. }: Grid, global: Cell, names: &Names, noun: 
     let spare = is_spare.then(|| {
         text("p", "key spare", format!("This thread is spare: it runs, but there is no {noun} at its ID."))
     });
-    element("div", "", [element("table", "", [element("tbody", "", rows.map(row))])].into_iter().chain(spare))
+    element("div", "", spare.into_iter().chain([element("table", "", [element("tbody", "", rows.map(row))])]))
 }
 
 /// The flattened index in numbers, then in letters.

@@ -42,6 +42,7 @@ export class Editor {
     this.extensions = [
       lintGutter(),
       lineNumbers(),
+      EditorView.lineWrapping,
       history(),
       highlightActiveLine(),
       highlightSpecialChars(),

@@ -19,7 +19,7 @@ impl PlannedResource {
                 Fill::Image(name) | Fill::Data(name) => assets.get(name),
                 _ => None,
             };
-            let filler = Filler { fill, asset, extent: self.form.extent() };
+            let filler = Filler { fill, asset, extent: self.form.extent(), is_bottom_up: self.is_bottom_up };
             match (&self.form, asset) {
                 (_, Some(Asset::Bytes(raw))) => {
                     bytes.iter_mut().zip(raw).for_each(|(byte, raw)| *byte = *raw)
@@ -40,6 +40,7 @@ struct Filler<'a> {
     fill: &'a Fill,
     asset: Option<&'a Asset>,
     extent: [u32; 3],
+    is_bottom_up: bool,
 }
 
 impl Filler<'_> {
@@ -99,6 +100,7 @@ impl Filler<'_> {
     /// The picture's colour at a cell, stretched over each layer.
     fn colour(&self, name: &str, index: u64) -> [f64; 4] {
         let [x, y, _] = unflatten(index, self.extent);
+        let y = if self.is_bottom_up { self.extent[1] - 1 - y } else { y };
         let centre = |position: u32, length: u32| (f64::from(position) + 0.5) / f64::from(length);
         let (u, v) = (centre(x, self.extent[0]), centre(y, self.extent[1]));
         match self.asset {

@@ -44,6 +44,8 @@ pub struct PlannedResource {
     pub form: Form,
     /// Applied in order over zeros. The path selects a field; the empty one is the whole.
     pub fills: Vec<(String, Fill)>,
+    /// Its language counts rows from the bottom, so pictures fill it from their last row.
+    pub is_bottom_up: bool,
     /// No setting or declaration gave its size.
     pub size_is_guessed: bool,
 }

@@ -154,7 +154,8 @@ impl Resolver<'_> {
             );
             fills.push((String::new(), fill));
         }
-        PlannedResource { declared: declared.clone(), form, fills, size_is_guessed }
+        let is_bottom_up = translation.language == Language::Hlsl;
+        PlannedResource { declared: declared.clone(), form, fills, is_bottom_up, size_is_guessed }
     }
 
     /// The size that its declaration, or the file that fills it, gives a resource.
