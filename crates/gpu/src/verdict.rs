@@ -11,13 +11,13 @@ use crate::program::Program;
 pub(crate) fn verdict(context: &Context, fitted: &Fitted) -> impl Future<Output = Vec<Finding>> + use<> {
     let (module, _reported_below) =
         context.checked(|| context.pipelines.borrow_mut().module(&context.device, &fitted.unguarded));
-    let (info, source_map) = (module.get_compilation_info(), fitted.source_map.clone());
+    let (info, source_map, wgsl) =
+        (module.get_compilation_info(), fitted.source_map.clone(), fitted.unguarded.clone());
     async move {
         let mut findings: Vec<Finding> = Vec::new();
         for message in info.await.messages {
             // wgpu has already turned the browser's UTF-16 offsets into bytes.
-            let span = (message.location)
-                .and_then(|at| source_map.source(Span { start: at.offset, end: at.offset + at.length }));
+            let span = message.location.and_then(|at| source_map.source(marked(&wgsl, at)?));
             let text = sentence(&message.message);
             match (message.message_type, findings.last_mut()) {
                 // A note explains the message before it.
@@ -39,6 +39,13 @@ pub(crate) fn verdict(context: &Context, fitted: &Fitted) -> impl Future<Output 
         findings.retain(|finding| finding.severity == Severity::Error || !finding.spans.is_empty());
         findings
     }
+}
+
+/// Where a message has a place but no length, it gets the word there.
+fn marked(wgsl: &str, at: wgpu::SourceLocation) -> Option<Span> {
+    let word = wgsl.get(at.offset as usize..)?.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+    let length = if at.length == 0 { word.len().max(1) as u32 } else { at.length };
+    Some(Span { start: at.offset, end: at.offset + length })
 }
 
 /// Why the device refused a program: the compiler's errors, or else `error` itself.

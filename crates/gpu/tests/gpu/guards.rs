@@ -162,6 +162,25 @@ fn the_fix_raises_the_budget_without_a_new_pipeline() {
 }
 
 #[test]
+fn counting_loops_keep_their_meaning_across_rations() {
+    for (body, expected) in [
+        ("for (var k = -5; k <= 300000 + i32(zero); k++) { n += 1; }", 300_006),
+        (
+            "for (var k = 7u; k < 4000000000; k += 1) { if k == 250007 { break; } if k % 2 == 0 { continue; } n++; }",
+            125_000,
+        ),
+        (
+            "for (var j = 0u; j < 100000; j++) { for (var k = 0u; k < 9 + zero; k++) { if k == j % 2 { break; } n++; } }",
+            50_000,
+        ),
+        ("let min = 5u; for (var k = 0u; k < zero + min; k++) { n++; }", 5),
+    ] {
+        check_result(&kernel("1", "", body), |i| i + expected);
+    }
+    check_stopped(&kernel("1", "", "for (var k = 0u; k <= zero - 1; k++) { n = n * n + k; } // this"));
+}
+
+#[test]
 fn small_loops_get_no_guard() {
     let rig = Rig::new();
     for body in [

@@ -1,6 +1,6 @@
 //! Estimates the work that code does, in simple operations, and finds the loops that need a guard.
 //!
-//! Both arms of a branch count, as they may on a GPU. A loop that needs a guard counts as nothing in
+//! Both arms of a branch count, as they may on a GPU. A loop that needs a guard counts as one turn in
 //! the code around it, because it pays its own way as it runs.
 
 use super::trips::trips;
@@ -19,14 +19,15 @@ const BARRIER: u32 = 64;
 pub(super) struct Cost {
     operations: u32,
     barriers: u32,
-    /// It has a barrier, if only within a guarded loop.
-    pub waits: bool,
+    /// It has a loop that needs a guard, in itself or in what it calls.
+    pub has_long_loop: bool,
 }
 
 /// A loop that is not provably small.
 pub(super) struct Loop {
     pub function: DeclId,
     pub statement: StmtId,
+    pub condition: Option<ExprId>,
     pub body: StmtId,
     /// Of one turn.
     pub cost: Cost,
@@ -37,6 +38,10 @@ impl Cost {
         Self { operations, ..Self::default() }
     }
 
+    pub fn waits(self) -> bool {
+        self.barriers > 0
+    }
+
     /// A software device has to switch between all of a group's threads at each barrier.
     pub fn total(self, is_software: bool) -> u32 {
         let barrier = if is_software { 16 * BARRIER } else { BARRIER };
@@ -44,7 +49,7 @@ impl Cost {
     }
 
     fn add(&mut self, other: Cost, times: u32) {
-        self.waits |= other.waits;
+        self.has_long_loop |= other.has_long_loop;
         self.operations = self.operations.saturating_add(other.operations.saturating_mul(times));
         self.barriers = self.barriers.saturating_add(other.barriers.saturating_mul(times));
     }
@@ -121,8 +126,8 @@ impl Survey<'_> {
         match trips(self.tree, statement, SMALL / cost.total(false)) {
             Some(trips) => around.add(cost, trips),
             None => {
-                around.add(cost, 0);
-                self.loops.push(Loop { function, statement, body, cost });
+                around.add(Cost { has_long_loop: true, ..cost }, 1);
+                self.loops.push(Loop { function, statement, condition, body, cost });
             }
         }
     }
@@ -132,7 +137,7 @@ impl Survey<'_> {
         for (id, expr) in tree.exprs_in(tree[whole].span) {
             let operations = match (&expr.kind, tree.builtin_call(id)) {
                 (_, Some((name, _))) if Collective::of(name) == Some(Collective::Barrier) => {
-                    cost.add(Cost { operations: 0, barriers: 1, waits: true }, 1);
+                    cost.add(Cost { barriers: 1, ..Cost::default() }, 1);
                     continue;
                 }
                 (_, Some((name, _))) if name.starts_with("texture") || name.starts_with("atomic") => TEXTURE,

@@ -16,7 +16,11 @@ const THREAD_OPERATIONS: f64 = (1u64 << 26) as f64;
 const FRAME_OPERATIONS: [f64; 2] = [(1u64 << 39) as f64, (1u64 << 37) as f64];
 /// A frame is stopped once it is this part of its budget ahead of its threads' shares.
 const OVERDRAFT: f64 = 1.0 / 32.0;
-pub(super) const OVERDRAFT_COINS: u32 = 64;
+/// No thread's share is more than this part of its own budget, so that a launch of few threads, all of
+/// them under way at once, is stopped as early as any other.
+const LARGEST_SHARE: f64 = 1.0 / 8.0;
+/// A coin is two to the power of this many units of fuel.
+pub(super) const COIN_BITS: u32 = 23;
 /// What the threads of one group may do together where a software device takes them in turn.
 const SOFTWARE_GROUP_OPERATIONS: f64 = (1u64 << 31) as f64;
 
@@ -26,7 +30,7 @@ pub(super) const MOST_FUEL: u32 = 1 << 30;
 /// A software device spends time even on threads that return at once, so it gets its work in pieces.
 const SOFTWARE_CHUNK_THREADS: u32 = 1 << 19;
 /// Stands in for the size of an indirect launch.
-const INDIRECT_THREADS: f64 = 65_536.0;
+pub(super) const INDIRECT_THREADS: f64 = 65_536.0;
 const FIXED_CONTROL_BYTES: usize = 48;
 
 /// How one entry point is launched.
@@ -35,6 +39,7 @@ pub(super) struct Launcher<'a> {
     pub decl: DeclId,
     pub kernel: FittedKernel,
     pub is_wrapped: bool,
+    pub is_indirect: bool,
     /// Its groups ask as one whether the run has been stopped, which takes a word of shared memory.
     pub leaves_together: bool,
 }
@@ -47,7 +52,7 @@ pub(super) struct Launches<'a> {
 
 pub(super) fn controls_declaration(job: Job, is_in_buffer: &[bool]) -> String {
     format!(
-        "struct tlx_Controls {{ first_group: vec3u, fuel: i32, groups: vec3u, turns: i32, share: f32, price: f32, extents: array<vec4u, {}> }}
+        "struct tlx_Controls {{ first_group: vec3u, fuel: i32, groups: vec3u, turns: i32, share: i32, overdraft: i32, extents: array<vec4u, {}> }}
 @group(0) @binding({}) var<uniform> tlx_controls: tlx_Controls;",
         extent_count(job, is_in_buffer),
         job.plan.resources.len()
@@ -73,9 +78,10 @@ impl<'a> Launches<'a> {
                 PassGroups::Direct(groups) => groups.iter().any(|&count| count > limits.groups_per_axis),
                 PassGroups::Indirect(_) => false,
             };
-            let mut passes =
+            let passes =
                 job.plan.passes.iter().filter(|pass| job.plan.entry(pass).wgsl_name == entry.wgsl_name);
-            let is_wrapped = guard != Guard::None || is_split || passes.any(is_too_long);
+            let is_wrapped = guard != Guard::None || is_split || passes.clone().any(is_too_long);
+            let is_indirect = passes.into_iter().any(|pass| matches!(pass.groups, PassGroups::Indirect(_)));
             let has_controls = is_wrapped || textures::in_buffers(job, is_in_buffer).next().is_some();
             let kernel = FittedKernel {
                 control_bytes: if has_controls { control_bytes } else { 0 },
@@ -84,7 +90,7 @@ impl<'a> Launches<'a> {
             };
             let leaves_together =
                 guard == Guard::Turns && entry.shared_bytes.saturating_add(16) <= limits.shared_bytes;
-            Launcher { entry, decl, kernel, is_wrapped, leaves_together }
+            Launcher { entry, decl, kernel, is_wrapped, is_indirect, leaves_together }
         };
         let all: Vec<_> = job.entries(tree).map(launcher).collect();
         if all.len() < job.translation.entries.len() || !tree.errors.is_empty() {
@@ -153,7 +159,7 @@ impl<'a> Launches<'a> {
         let mut rows = vec![
             [x, y, z, budget.fuel],
             [groups[0], groups[1], groups[2], budget.turns],
-            [budget.share.to_bits(), budget.price.to_bits(), 0, 0],
+            [budget.share, budget.overdraft, 0, 0],
         ];
         rows.extend(textures::in_buffers(job, self.is_in_buffer).map(|(_, texture)| {
             let [width, height, depth] = texture.extent;
@@ -169,10 +175,9 @@ struct Budget {
     /// For each thread.
     fuel: u32,
     turns: u32,
-    /// For all its threads together.
-    share: f32,
-    /// Coins for one unit.
-    price: f32,
+    share: u32,
+    /// For the whole frame, in coins.
+    overdraft: u32,
 }
 
 impl Budget {
@@ -190,8 +195,8 @@ impl Budget {
         Self {
             fuel: count(THREAD_OPERATIONS),
             turns: count(turns.min(THREAD_OPERATIONS)),
-            share: units(frame * part) as f32,
-            price: (f64::from(OVERDRAFT_COINS) / units(frame * OVERDRAFT)) as f32,
+            share: count((frame * part / threads).min(THREAD_OPERATIONS * LARGEST_SHARE)),
+            overdraft: count(frame * OVERDRAFT / f64::from(1u32 << COIN_BITS)),
         }
     }
 }

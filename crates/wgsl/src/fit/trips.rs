@@ -46,6 +46,49 @@ pub(super) fn trips(tree: &Tree, statement: StmtId, most: u32) -> Option<u32> {
     })
 }
 
+/// A loop of the form `for (var i = FIRST; i < BOUND; i++)`, whose counter tells how often it has turned.
+pub(super) struct Counting {
+    pub declaration: StmtId,
+    pub counter: DeclId,
+    /// The counter's type.
+    pub scalar: &'static str,
+    pub bound: ExprId,
+    /// The test is `<=`.
+    pub is_inclusive: bool,
+}
+
+/// The counter starts low enough not to wrap within any budget, and testing it has no side effects.
+pub(super) fn counting(tree: &Tree, statement: StmtId) -> Option<Counting> {
+    let StmtKind::For { initialiser, condition, update, body, .. } = tree[statement].kind else {
+        return None;
+    };
+    let StmtKind::Declare(counter) = tree[initialiser?].kind else { return None };
+    let scalar = match initial_value(tree, counter, &mut { MOST_STEPS })? {
+        Number(..=1e8, Kind::I32) => "i32",
+        Number(..=1e8, Kind::U32) => "u32",
+        _ => return None,
+    };
+    let ExprKind::Binary(op @ (BinaryOp::Less | BinaryOp::LessEqual), left, bound) =
+        tree[tree.without_parentheses(condition?)].kind
+    else {
+        return None;
+    };
+    let is_pure = tree.exprs_in(tree[bound].span).all(|(id, expr)| {
+        !matches!(expr.kind, ExprKind::Call { .. })
+            || tree.builtin_call(id).is_some_and(|(name, _)| !name.starts_with("atomic"))
+    });
+    let is_by_one = matches!(step_of(tree, update?, counter)?, (BinaryOp::Add, Number(1.0, _)));
+    (is_pure && is_by_one && is_counter(tree, left, counter) && is_left_alone(tree, counter, body)).then_some(
+        Counting {
+            declaration: initialiser?,
+            counter,
+            scalar,
+            bound,
+            is_inclusive: op == BinaryOp::LessEqual,
+        },
+    )
+}
+
 /// Whether only the loop's header can change the counter.
 fn is_left_alone(tree: &Tree, counter: DeclId, body: StmtId) -> bool {
     let is_assigned = tree.stmts_in(tree[body].span).any(|(_, statement)| match statement.kind {

@@ -2,7 +2,7 @@
 
 use threadlens_plan::*;
 
-use super::guards::{Guard, Guards};
+use super::guards::{Guard, Guards, Pace};
 use super::launches::{self, Launcher, Launches};
 use super::{Job, append, without_comments};
 use crate::syntax::{DeclId, DeclKind, Tree};
@@ -63,14 +63,14 @@ fn guard_declarations(job: Job, guards: &Guards, report: ReportBinding) -> Strin
     format!(
         "@group(0) @binding({}) {}
 var<workgroup> tlx_is_stopped: u32;
-const tlx_THREAD_OVERRAN = {}u; const tlx_FRAME_OVERRAN = {}u; const tlx_OVERDRAFT = {}; const tlx_RATION = {};
+const tlx_THREAD_OVERRAN = {}u; const tlx_FRAME_OVERRAN = {}u; const tlx_COIN_BITS = {}u; const tlx_RATION = {};
 {}",
         job.plan.resources.len() + 1,
         if report == ReportBinding::Buffer { REPORT_BUFFER } else { REPORT_TEXTURE },
         Report::THREAD_OVERRAN,
         Report::FRAME_OVERRAN,
-        launches::OVERDRAFT_COINS,
-        if guards.is_rationed { launches::RATION } else { launches::MOST_FUEL },
+        launches::COIN_BITS,
+        if guards.pace == Pace::Rations { launches::RATION } else { launches::MOST_FUEL },
         without_comments(include_str!("guard.wgsl")).0,
     )
 }
@@ -103,14 +103,11 @@ let tlx_local = vec3(tlx_index % {x}, tlx_index / {x} % {y}, tlx_index / {x} / {
     }
 
     let begin = || {
-        format!(
-            "tlx_begin(tlx_global, vec3f(tlx_groups) * vec3f(tlx_size), {});",
-            guards.first_suspect(tree, launcher.decl)
-        )
+        format!("tlx_begin(tlx_global, {}, {});", share(launcher), guards.first_suspect(tree, launcher.decl))
     };
     let leave = match (launcher.entry.cooperates, launcher.leaves_together) {
         (false, _) => "if tlx_read(0) != 0 { return; }",
-        (true, false) => "if tlx_read(0) != 0 { tlx_drain(); }",
+        (true, false) => "tlx_listen();",
         (true, true) => {
             "if tlx_index == 0 { tlx_is_stopped = tlx_read(0); }
 if workgroupUniformLoad(&tlx_is_stopped) != 0 { return; }"
@@ -140,6 +137,17 @@ let tlx_threads = tlx_groups * tlx_size;
 {body}
 }}"
     )
+}
+
+/// A thread's share of the budget. That of an indirect launch shrinks if it is larger than was assumed.
+fn share(launcher: &Launcher) -> String {
+    if !launcher.is_indirect {
+        return "tlx_controls.share".to_owned();
+    }
+    let threads = "f32(tlx_threads.x) * f32(tlx_threads.y) * f32(tlx_threads.z)";
+    let scale =
+        format!("select(min(1, {} / ({threads})), 1, tlx_controls.groups.x > 0)", launches::INDIRECT_THREADS);
+    format!("i32(f32(tlx_controls.share) * {scale})")
 }
 
 /// The value for a parameter or for a member of one. `handed_on` gets the parameters that it needs.
