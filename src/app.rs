@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use send_wrapper::SendWrapper;
-use threadlens_plan::{Plan, Sketch, TextEdit};
+use threadlens_plan::{Language, Plan, Sketch, TextEdit};
 
-use crate::browser::Worker;
+use crate::browser::{Worker, sleep, spawn};
 use crate::document::{self, Document};
 use crate::editor::Editor;
+use crate::projector::Projector;
 use crate::runtime::Runtime;
 use crate::shell::{Layout, Notices};
 use crate::threads::Threads;
@@ -31,6 +32,7 @@ pub struct Parts {
     pub threads: Threads,
     pub layout: Layout,
     pub notices: Notices,
+    pub projector: Projector,
     pub tools: SendWrapper<Worker>,
     /// Owns the signals and effects that are made after start-up and live as long as the page.
     pub owner: Owner,
@@ -50,6 +52,7 @@ impl Parts {
             threads: Threads::new(runtime),
             layout: Layout::new(),
             notices: Notices::default(),
+            projector: Projector::default(),
             tools: SendWrapper::new(Worker::new("tools")),
             owner: Owner::current().unwrap_or_default(),
             waiting_edit: SendWrapper::new(RefCell::new(None)),
@@ -63,6 +66,17 @@ impl Parts {
             }
         });
         app
+    }
+
+    /// Puts off work that would compete with the first frame, and with the compiler's download.
+    pub fn after_first_frame(&'static self, action: fn(App)) {
+        spawn(async move {
+            let compiler = self.runtime.compilers.front_end(Language::Wgsl);
+            while !compiler.is_ready() || self.runtime.is_busy() {
+                sleep(50).await;
+            }
+            action(self);
+        });
     }
 
     /// Called for each change in the editor, whether typed or made by a control.

@@ -9,6 +9,7 @@ mod findings;
 mod gallery;
 mod header;
 mod launch;
+mod projector;
 mod result;
 mod runtime;
 mod shell;

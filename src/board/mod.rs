@@ -4,6 +4,7 @@ mod geometry;
 mod gestures;
 mod paint;
 mod scene;
+mod svg;
 mod viewport;
 
 use std::rc::Rc;
@@ -13,9 +14,11 @@ use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, ResizeObserver};
 
-pub use self::geometry::{Arrangement, Board, Cell, fold_width, is_within};
+pub use self::geometry::{Arrangement, Board, Camera, Cell, fold_width, is_within};
 pub use self::gestures::point_of;
-pub use self::scene::{Paint, Palette, Scene};
+pub use self::paint::paint;
+pub use self::scene::{Paint, Palette, Scene, Shape};
+pub use self::svg::svg;
 use self::viewport::Screen;
 pub use self::viewport::Viewport;
 use crate::app::App;
@@ -62,7 +65,7 @@ impl BoardView {
                     Palette::new(app.layout.is_dark.get()),
                 );
                 (this.draw)(&mut scene);
-                paint::paint(&canvas, size, unit, &scene.shapes);
+                paint(&canvas, size, unit, &scene.shapes);
                 drop(canvas.set_attribute(
                     "style",
                     &format!("width:{}px;height:{}px", size[0] / ratio, size[1] / ratio),

@@ -1,5 +1,6 @@
 //! Draws shapes on a canvas.
 
+use threadlens_plan::Picture;
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
 use web_sys::{CanvasPattern, CanvasRenderingContext2d, HtmlCanvasElement};
 
@@ -79,6 +80,12 @@ fn draw(
 }
 
 fn pattern(context: &CanvasRenderingContext2d, paint: Paint, unit: f64) -> Result<CanvasPattern, JsValue> {
+    let tile = SCRATCH.with(Clone::clone);
+    put_picture(&tile, &pattern_tile(paint, unit));
+    context.create_pattern_with_html_canvas_element(&tile, "repeat")?.ok_or(JsValue::NULL)
+}
+
+pub fn pattern_tile(paint: Paint, unit: f64) -> Picture {
     let side = (6.0 * unit).round() as u32;
     let pixel = |x: u32, y: u32| match paint {
         Paint::Spare => [230, 159, 0, if (x + y) % side < side / 3 { 170 } else { 40 }],
@@ -86,7 +93,5 @@ fn pattern(context: &CanvasRenderingContext2d, paint: Paint, unit: f64) -> Resul
         _ => [16, 32, 46, 230],
     };
     let rgba = (0..side * side).flat_map(|index| pixel(index % side, index / side)).collect();
-    let tile = SCRATCH.with(Clone::clone);
-    put_picture(&tile, &threadlens_plan::Picture { width: side, height: side, rgba });
-    context.create_pattern_with_html_canvas_element(&tile, "repeat")?.ok_or(JsValue::NULL)
+    Picture { width: side, height: side, rgba }
 }

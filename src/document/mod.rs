@@ -17,7 +17,7 @@ pub use self::drafts::Draft;
 use self::drafts::Unsaved;
 use crate::app::App;
 use crate::browser::{address_with, fetch_text, listen, sleep, spawn};
-use crate::shell::Topic;
+use crate::shell::{Mode, Topic};
 
 const FIRST_EXAMPLE: (&str, &str) = ("bit-pattern", FIRST_SKETCH);
 
@@ -106,9 +106,15 @@ pub fn keep(app: App) {
     spawn(async move {
         sleep(ADDRESS_DELAY_MILLISECONDS).await;
         if version == document.version.get_value() {
-            write_history(app, Some(&link(app).to_string()));
+            write_history(app, Some(&own_fragment(app)));
         }
     });
+}
+
+/// A frame in another page stays compact when it reloads.
+fn own_fragment(app: App) -> String {
+    let mode = if app.layout.mode.get_untracked() == Mode::Embed { "&mode=embed" } else { "" };
+    format!("{}{mode}", link(app))
 }
 
 fn write_history(app: App, address: Option<&str>) {
@@ -121,10 +127,12 @@ fn write_history(app: App, address: Option<&str>) {
 
 fn open_address(app: App) {
     let state = window().history().and_then(|history| history.state()).unwrap_or_default();
+    let link = Link::parse(&window().location().hash().unwrap_or_default());
+    link.iter().flatten().for_each(|link| app.layout.adopt_view(link));
     if let Some(draft) = state.as_string().and_then(|id| Draft::load(&id)) {
         return resume(app, draft);
     }
-    match Link::parse(&window().location().hash().unwrap_or_default()) {
+    match link {
         Some(Ok(link)) => open_link(app, link),
         Some(Err(error)) => refuse_link(app, error.to_string()),
         None => match Draft::all().into_iter().next() {
@@ -139,7 +147,6 @@ fn open_link(app: App, link: Link) {
     let opened = move |text: &str, example: Option<String>, link: &Link| {
         show(app, text, String::new(), example);
         app.threads.adopt_view(link);
-        app.layout.adopt_view(link);
     };
     match link.target.clone() {
         Target::Text(text) => opened(&text, None, &link),
@@ -188,12 +195,12 @@ fn show(app: App, text: &str, name: String, example: Option<String>) {
 fn resume(app: App, draft: Draft) {
     show(app, &draft.text, draft.name.clone(), None);
     app.document.draft.set(Some(draft));
-    write_history(app, Some(&link(app).to_string()));
+    write_history(app, Some(&own_fragment(app)));
 }
 
 /// Leaves the present sketch where the Back button finds it.
 fn push_history(app: App, address: &str) {
-    write_history(app, Some(&link(app).to_string()));
+    write_history(app, Some(&own_fragment(app)));
     drop(
         window().history().and_then(|history| {
             history.push_state_with_url(&JsValue::NULL, "", Some(&address_with(address)))

@@ -7,12 +7,27 @@ mod share;
 use leptos::prelude::*;
 
 use crate::app::App;
-use crate::browser::{later_action, later_view};
+use crate::browser::{address_with, later_action, later_view};
 use crate::document::files;
 use crate::gallery;
-use crate::widgets::{Button, Icon, button, dialog, effect, element, live_text, text};
+use crate::shell::Mode;
+use crate::widgets::{Button, Icon, button, dialog, effect, element, live, live_text, text};
 
 pub fn view(app: App) -> AnyView {
+    let is_embedded = Memo::new(move |_| app.layout.mode.get() == Mode::Embed);
+    live(move || if is_embedded.get() { embedded(app) } else { untrack(|| full(app)) })
+}
+
+fn embedded(app: App) -> AnyView {
+    let address = move || {
+        app.sketch.track();
+        address_with(&crate::document::link(app).to_string())
+    };
+    let link = view! { <a class="embedded" target="_blank" href=address>"Open in Threadlens"</a> };
+    element("header", "top", [engine::badge(app), link.into_any()])
+}
+
+fn full(app: App) -> AnyView {
     let title =
         Memo::new(move |_| app.sketch.read().title().map_or_else(|| app.document.name.get(), str::to_owned));
     effect(move || {
@@ -34,6 +49,10 @@ pub fn view(app: App) -> AnyView {
         quiet(opener("Recent", recent), Icon::Clock),
         quiet(button("Open", move || files::choose(app)), Icon::Open),
         quiet(button("Download", move || later_action!(files::download_sketch)(app)), Icon::Download),
+        button("Projector view", move || app.layout.mode.set(Mode::Projector))
+            .icon(Icon::Projector)
+            .class("icon-only wide-only")
+            .view(),
         button("Dark theme", move || app.layout.toggle_theme()).icon_only(Icon::Theme).view(),
         opener("Share", share).icon(Icon::Link).class("primary").view(),
         dialog("Examples", examples, move || gallery::view(app, examples)),

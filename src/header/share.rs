@@ -9,20 +9,26 @@ use web_sys::{HtmlDocument, HtmlInputElement};
 use crate::app::App;
 use crate::browser::{address_with, spawn};
 use crate::document;
-use crate::widgets::{button, checkbox, effect, element, live, live_text, text};
+use crate::shell::Mode;
+use crate::widgets::{button, checkbox, effect, element, live, live_text, text, when};
 
 /// Phones read denser codes from a screen at arm's length, but not from a projector.
 const MOST_MODULES_FOR_A_ROOM: u32 = 77;
 
 pub fn view(app: App) -> AnyView {
-    let with_view = RwSignal::new(false);
+    let (with_view, as_frame) = (RwSignal::new(false), RwSignal::new(false));
     let address = Memo::new(move |_| {
         let mut link = document::link(app);
         if with_view.get() {
             app.threads.describe_view(&mut link);
             app.layout.describe_view(&mut link);
         }
-        address_with(&link.to_string())
+        if !as_frame.get() {
+            return address_with(&link.to_string());
+        }
+        link.view.push(("mode".to_owned(), Mode::Embed.word().to_owned()));
+        let source = address_with(&link.to_string()).replace('&', "&amp;");
+        format!(r#"<iframe title="Threadlens" width="960" height="480" src="{source}"></iframe>"#)
     });
     let (field, is_copied) = (NodeRef::<leptos::html::Input>::new(), RwSignal::new(false));
     let copy = move || {
@@ -59,7 +65,12 @@ pub fn view(app: App) -> AnyView {
             move || with_view.get(),
             move |on| with_view.set(on),
         ),
-        qr_code(app, address),
+        checkbox(
+            "As HTML that embeds a compact view in another page",
+            move || as_frame.get(),
+            move |on| as_frame.set(on),
+        ),
+        when(move || !as_frame.get(), move || qr_code(app, address)),
     ];
     element("div", "stack", parts)
 }

@@ -25,9 +25,8 @@ pub(super) fn layer(board: &Board) -> u32 {
     if let Arrangement::Slice(z) = board.arrangement { z } else { 0 }
 }
 
-pub(super) fn view(picture: Picture) -> AnyView {
+pub(super) fn view(picture: Picture, wanted: Memo<Option<View>>) -> AnyView {
     let Picture { app, viewport, .. } = picture;
-    let wanted = Memo::new(move |_| wanted_view(picture));
     let (holder, placed) = (NodeRef::<leptos::html::Div>::new(), RwSignal::new(None::<Window>));
     follow(move || {
         app.runtime.contents.track();
@@ -66,7 +65,7 @@ pub(super) fn view(picture: Picture) -> AnyView {
     view! { <div class=move || if app.runtime.is_old.get() { "image old" } else { "image" } node_ref=holder /> }.into_any()
 }
 
-fn wanted_view(Picture { shown, viewport, tone, .. }: Picture) -> Option<View> {
+pub(super) fn wanted_view(Picture { shown, viewport, tone, .. }: Picture) -> Option<View> {
     let (shown, board, camera, screen) =
         (shown.get()?, viewport.board.get(), viewport.camera.get(), viewport.screen.get());
     let (extent, layer) = (shown.laid_out(&board), layer(&board));

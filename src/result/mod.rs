@@ -13,6 +13,7 @@ use crate::board::{
     Arrangement, Board, BoardView, Cell, Paint, Scene, Viewport, fold_width, is_within, slice_control,
     zoom_buttons,
 };
+use crate::projector::Figure;
 use crate::runtime::Activity;
 use crate::threads::draw_all_threads;
 use crate::widgets::{button, effect, element, live, nothing, text};
@@ -90,6 +91,8 @@ pub fn view(app: App) -> AnyView {
         }
         scene.rulers();
     };
+    let wanted = Memo::new(move |_| image::wanted_view(picture));
+    app.projector.offer(Figure { title: "Result", viewport, draw: Box::new(draw), picture: Some(wanted) });
     let board = BoardView {
         label: "The result, with all threads",
         viewport,
@@ -102,7 +105,7 @@ pub fn view(app: App) -> AnyView {
     let stage = element(
         "div",
         "stage-of-picture",
-        [inputs::wrap(picture, board.view(app, image::view(picture))), status(app)],
+        [inputs::wrap(picture, board.view(app, image::view(picture, wanted))), status(app)],
     );
     let footer = element("div", "bar", [readout::view(picture), zoom_buttons(viewport, chosen)]);
     element(

@@ -146,6 +146,11 @@ impl Runtime {
         self.queue.is_compiling.get() || self.queue.text.borrow().is_some()
     }
 
+    /// Whether the present text has yet to give its first frame or its error.
+    pub fn is_busy(&self) -> bool {
+        self.is_compiling() || self.queue.is_starting.get()
+    }
+
     /// The newest plan, or `None` where there has been none.
     pub fn with_plan<T>(&self, read: impl FnOnce(&Plan) -> Option<T>) -> Option<T> {
         read(&self.built.get()?.plan)

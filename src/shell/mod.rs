@@ -1,6 +1,7 @@
 //! Lays the panels out.
 
 mod notices;
+mod offline;
 mod panels;
 
 use leptos::prelude::*;
@@ -10,11 +11,27 @@ use wasm_bindgen::JsValue;
 pub use self::notices::{Notices, Topic};
 use self::panels::PANELS;
 use crate::app::App;
-use crate::browser::{listen, recall, remember};
+use crate::browser::{later_action, listen, recall, remember};
 use crate::widgets::{Direction, effect, element, splitter};
-use crate::{findings, header, launch, result, threads};
+use crate::{findings, header, launch, projector, result, threads};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Full,
+    Projector,
+    /// The compact view for a frame in another page.
+    Embed,
+}
+
+impl Mode {
+    /// Its name in links and styles.
+    pub fn word(self) -> &'static str {
+        ["full", "projector", "embed"][self as usize]
+    }
+}
 
 pub struct Layout {
+    pub mode: RwSignal<Mode>,
     pub is_dark: RwSignal<bool>,
     /// The id of the open tab.
     pub panel: RwSignal<&'static str>,
@@ -37,14 +54,14 @@ impl Layout {
         };
         follow();
         system.inspect(|query| listen(query, "change", move |_: JsValue| follow()));
+        let mode = RwSignal::new(Mode::Full);
         effect(move || {
-            drop(
-                document()
-                    .document_element()
-                    .map(|root| root.set_attribute("data-theme", theme_name(is_dark.get()))),
-            )
+            for (name, value) in [("data-theme", theme_name(is_dark.get())), ("data-mode", mode.get().word())]
+            {
+                document().document_element().map(|root| root.set_attribute(name, value));
+            }
         });
-        Self { is_dark, panel: RwSignal::new(PANELS[0].id) }
+        Self { mode, is_dark, panel: RwSignal::new(PANELS[0].id) }
     }
 
     pub fn toggle_theme(&self) {
@@ -59,6 +76,10 @@ impl Layout {
     }
 
     pub fn adopt_view(&self, link: &Link) {
+        [Mode::Projector, Mode::Embed]
+            .into_iter()
+            .find(|mode| link.get("mode") == Some(mode.word()))
+            .inspect(|&mode| self.mode.set(mode));
         PANELS
             .iter()
             .find(|panel| link.get("panel") == Some(panel.id))
@@ -71,6 +92,7 @@ fn theme_name(is_dark: bool) -> &'static str {
 }
 
 pub fn view(app: App) -> AnyView {
+    app.after_first_frame(later_action!(offline::start));
     let code = element("section", "card code", [app.editor.view(), findings::view(app)]);
     let views =
         element("div", "views", [result::view(app), threads::groups_view(app), threads::group_view(app)]);
@@ -86,6 +108,7 @@ pub fn view(app: App) -> AnyView {
         "shell",
         [
             header::view(app),
+            projector::bar(app),
             app.notices.view(),
             element("main", "", [code, beside, output]),
             crate::board::help(),

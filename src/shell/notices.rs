@@ -10,6 +10,7 @@ pub enum Topic {
     Opening,
     Saving,
     Storage,
+    Update,
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
+use super::Mode;
 use crate::app::App;
 use crate::widgets::{element, live, when};
 
@@ -22,7 +23,8 @@ pub const PANELS: &[Panel] =
 pub fn view(app: App) -> AnyView {
     let chosen = app.layout.panel;
     let shown = Memo::new(move |_| {
-        PANELS.iter().position(|panel| panel.id == chosen.get() && (panel.applies)(app)).unwrap_or_default()
+        let is_shown = |panel: &Panel| panel.id == chosen.get() && (panel.applies)(app);
+        PANELS.iter().position(is_shown).filter(|_| app.layout.mode.get() == Mode::Full).unwrap_or_default()
     });
     let tab = move |(index, panel): (usize, &'static Panel)| {
         let tab = move || {

@@ -10,6 +10,7 @@ use crate::board::{
     Arrangement, Board, BoardView, Cell, Paint, Scene, Viewport, fold_width, is_within, slice_control,
     zoom_buttons,
 };
+use crate::projector::{Figure, cover_waiting_groups};
 use crate::widgets::{Icon, button, element, live_text, nothing, text, when};
 
 /// Colours stay pale enough for the labels on them, and paler still until the user asks for them.
@@ -74,6 +75,7 @@ impl Card {
             threads.choose_thread(thread);
         };
         let draw = Box::new(move |scene: &mut Scene| (self.draw)(app, scene));
+        app.projector.offer(Figure { title: self.title, viewport, draw: draw.clone(), picture: None });
         let board = BoardView {
             label: self.title,
             viewport,
@@ -150,6 +152,7 @@ fn draw_groups(app: App, scene: &mut Scene) {
             Paint::Spare,
         );
     }
+    cover_waiting_groups(app, scene, [1; 3]);
     scene.borders([1; 3], launch.groups, scene.palette.surface, 1.0);
     scene.labels(launch.groups, false, &|group| [short(group, launch.groups), String::new()]);
     scene.ring(thread.group, [1; 3], scene.palette.group);
@@ -207,6 +210,7 @@ pub fn draw_all_threads(app: App, scene: &mut Scene, has_borders: bool) {
         scene.fill_beyond(target, threads, Paint::Spare);
         scene.fill_beyond(threads, target, Paint::LeftOut);
     }
+    cover_waiting_groups(app, scene, launch.size);
     if has_borders {
         scene.borders([1; 3], threads, "#80808040", 1.0);
         let is_close = scene.cell_size() >= 5.0;

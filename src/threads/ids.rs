@@ -27,6 +27,7 @@ pub fn ids_panel(app: App) -> AnyView {
         choice("Names", Naming::ALL, threads.naming),
         colour,
         when(is_by_wave, move || choice("Lanes", waves::LANES, threads.lanes)),
+        crate::projector::tools(app),
     ];
     let worked = live(move || {
         worked(threads.grid.get(), threads.chosen.get(), &threads.naming.get().names(), threads.cell_noun())

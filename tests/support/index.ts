@@ -70,7 +70,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     const profiles: BrowserContext[] = [];
     const errors: string[] = [];
     await use(async (options) => {
-      const profile = await browser.newContext(options);
+      const profile = await browser.newContext({ serviceWorkers: "block", ...options });
       profile.on("weberror", (thrown) => errors.push(String(thrown.error().stack ?? thrown.error())));
       profile.on("console", (message) => {
         if (message.type() === "error") errors.push(`${message.text()} (${message.location().url})`);

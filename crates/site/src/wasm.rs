@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
 
-use eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr};
 
-use crate::entries_of;
+use crate::{entries_of, esbuild, run};
 
 const PAGE: &str = "page";
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -95,16 +95,6 @@ impl Binary<'_> {
         // Unlike a rejected promise, a reported error reaches whoever started the worker.
         let start = work.join("start.js");
         fs::write(&start, format!("import start from {glue:?}; start().catch(reportError);"))?;
-        run(Command::new("node_modules/.bin/esbuild")
-            .args(["--bundle", "--format=esm", "--log-level=warning"])
-            .args(self.is_release.then_some("--minify"))
-            .arg(format!("--outfile={}", script.display()))
-            .arg(start))
+        run(esbuild(&start, script).arg("--format=esm").args(self.is_release.then_some("--minify")))
     }
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().wrap_err_with(|| format!("could not start {command:?}"))?;
-    ensure!(status.success(), "{command:?} failed");
-    Ok(())
 }
