@@ -9,7 +9,7 @@ pub fn compile(Compile { text, translated, device, assets }: Compile) -> Compile
     let translated = translated.map_or_else(|| threadlens_wgsl::translate(&sketch), |packed| packed.unpack());
     let build = threadlens_wgsl::build(&sketch, translated, device.as_ref(), &assets);
     let plan = build.translation.zip(build.plan).map(|(translation, plan)| {
-        let program = Program { translation, plan };
+        let program = Program { text: sketch.text, translation, plan };
         let packed = Packed::new(&program);
         (program.plan, packed)
     });

@@ -37,6 +37,7 @@ pub struct Compiled {
 /// What the CPU worker runs or inspects.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Program {
+    pub text: String,
     pub translation: Translation,
     pub plan: Plan,
 }

@@ -37,7 +37,7 @@ call!(Reset => ());
 pub struct Read(pub ResourceId, pub std::ops::Range<u64>);
 call!(Read => Option<ByteBuf>);
 
-/// Takes effect at once, so it shows the groups of an unfinished frame that are done.
+/// While a frame reports progress this does not wait for it, and shows the groups that are done.
 #[derive(Serialize, Deserialize)]
 pub struct Paint(pub View);
 call!(Paint => Option<(Picture, [f32; 2])>);

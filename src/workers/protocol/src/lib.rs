@@ -6,6 +6,7 @@
 
 pub mod compiler;
 pub mod cpu;
+mod slicer;
 pub mod tools;
 
 use std::marker::PhantomData;
@@ -14,6 +15,8 @@ use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
+
+pub use self::slicer::{Slicer, now};
 
 pub const READY: u32 = 0;
 
