@@ -1,14 +1,17 @@
 //! The front end: from a sketch to a [`Translation`].
 
-use threadlens_plan::{Finding, Sketch, SourceMap, TextEdit, Translated, Translation};
+use threadlens_plan::{Finding, Language, Sketch, SourceMap, TextEdit, Translated, Translation};
 
 use crate::lower::{compile, relocate};
-use crate::syntax::{Tree, parse};
-use crate::{gaps, reflect};
+use crate::syntax::{Collective, Tree, parse};
+use crate::{gaps, reflect, toys, uniformity};
 
 /// Translates a sketch in WGSL or in the compute.toys dialect.
 pub fn translate(sketch: &Sketch) -> Translated {
-    standard(sketch, &sketch.text, SourceMap::default())
+    match sketch.language() {
+        Language::ComputeToys => toys::translate(sketch),
+        _ => standard(sketch, &sketch.text, SourceMap::default()),
+    }
 }
 
 /// Translates standard WGSL, which `source_map` leads back to the sketch.
@@ -42,6 +45,8 @@ fn check(
         Ok((module, _)) => (Some(module), Vec::new()),
         Err(error) => (None, vec![relocate(*error, closed_map)]),
     };
+    findings.extend(missing_subgroups(written).map(|error| relocate(error, map)));
+    findings.extend(uniformity::findings(sketch, written, map));
     let declarations = reflect::Declarations { tree: closed, source_map: closed_map };
     let translation = match reflect::interface(sketch, written, map, &declarations, module) {
         Ok(reflect::Interface { resources, entries, overrides }) => Some(Translation {
@@ -62,4 +67,19 @@ fn check(
         }
     };
     Translated { translation, findings }
+}
+
+/// naga takes subgroup operations without the directive, and browsers do not.
+fn missing_subgroups(tree: &Tree) -> Option<Finding> {
+    let calls =
+        tree.collective_calls().filter(|&(kind, _)| kind == Collective::Subgroup).map(|(_, name)| name);
+    let values =
+        tree.decls().filter_map(|(decl, _)| Some(tree[tree.attribute_argument(decl, "builtin")?].span));
+    let first = calls.chain(values.filter(|&name| tree.slice(name).contains("subgroup"))).next()?;
+    let mut enabled = tree.directives.iter().flat_map(|directive| &directive.words);
+    enabled.all(|&word| tree.slice(word) != "subgroups").then(|| {
+        Finding::compile_error(format!("`{}` needs `enable subgroups;` at the top.", tree.slice(first)))
+            .at(first)
+            .with_fix("Enable subgroups", vec![TextEdit::insert(0, "enable subgroups;\n")])
+    })
 }

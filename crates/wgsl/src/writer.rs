@@ -1,10 +1,11 @@
 //! Builds a text out of pieces of another, for rewrites that copy or reorder code.
 
-use threadlens_plan::{Segment, SourceMap, Span};
+use threadlens_plan::{Segment, SourceMap, Span, TextEdit};
 
 /// Begins the names that rewrites declare, which views leave out.
 pub(crate) const GENERATED: &str = "threadlens_";
 
+#[derive(Default)]
 pub(crate) struct Writer<'a> {
     source: &'a str,
     pub text: String,
@@ -28,6 +29,18 @@ impl<'a> Writer<'a> {
     /// Text that stands for `source`.
     pub fn replace(&mut self, source: Span, text: &str) {
         self.push(source, text, false);
+    }
+
+    /// Copies `source` with edits, which lie within it and do not overlap.
+    pub fn copy_edited(&mut self, source: Span, mut edits: Vec<TextEdit>) {
+        edits.sort_by_key(|edit| edit.span);
+        let mut start = source.start;
+        for edit in edits {
+            self.copy(Span { start, end: edit.span.start });
+            self.replace(edit.span, &edit.insert);
+            start = edit.span.end;
+        }
+        self.copy(Span { start, end: source.end });
     }
 
     fn push(&mut self, source: Span, text: &str, verbatim: bool) {

@@ -103,7 +103,7 @@ fn without_comments(wgsl: &str) -> (String, SourceMap) {
 
 /// Whether a browser would let the barriers and subgroup operations stand.
 fn is_uniform(tree: &Tree) -> bool {
-    tree.errors.is_empty()
+    tree.errors.is_empty() && crate::uniformity::is_uniform(tree)
 }
 
 /// Adds declarations. Their names begin with `tlx_`, to keep clear of the user's.

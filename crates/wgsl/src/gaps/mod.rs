@@ -2,23 +2,41 @@
 //!
 //! Each step looks at the syntax tree and does nothing unless the text needs it.
 
+mod builtins;
+mod constants;
 mod directives;
+mod evaluate;
+mod pointers;
+mod returns;
+mod swizzles;
+mod uniforms;
 
 use threadlens_plan::{SourceMap, TextEdit};
+
+pub(crate) use constants::numbers;
 
 use crate::syntax::{Tree, parse};
 
 type Rewritten = (String, SourceMap);
 type Step = fn(&Tree) -> Option<Rewritten>;
 
-const STEPS: [Step; 1] = [directives::remove];
+const STEPS: [Step; 6] = [
+    directives::remove,
+    builtins::emulate,
+    constants::fold,
+    swizzles::split,
+    returns::complete,
+    pointers::specialise,
+];
 
 /// The same shader in the WGSL that native wgpu accepts, and a map from that to `wgsl`.
+/// Uniform buffers must be bound with their size rounded up to 16 bytes.
 pub fn for_naga(wgsl: &str) -> (String, SourceMap) {
-    close(&parse(wgsl)).unwrap_or_else(|| (wgsl.to_owned(), SourceMap::default()))
+    let steps = [&STEPS[..], &[uniforms::unpack]].concat();
+    run(&parse(wgsl), &steps).unwrap_or_else(|| (wgsl.to_owned(), SourceMap::default()))
 }
 
-/// `None` where the text needs no change.
+/// Enough for naga with [`crate::Lowered::FLAGS`]. `None` where the text needs no change.
 pub(crate) fn close(tree: &Tree) -> Option<Rewritten> {
     run(tree, &STEPS)
 }

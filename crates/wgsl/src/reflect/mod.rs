@@ -13,6 +13,8 @@ use naga::Module;
 use threadlens_plan::{EntryPoint, Finding, Override, Resource, Sketch, SourceMap, Span};
 
 pub(crate) use declarations::Declarations;
+pub(crate) use overrides::type_name;
+pub(crate) use resources::scalar;
 
 use crate::syntax::{ExprId, Tree};
 

@@ -1,12 +1,13 @@
 //! Overrides, and their values as a frame begins.
 
-use naga::{Expression, FastHashMap, Literal, Module};
+use naga::{FastHashMap, Module};
 use threadlens_plan::{Override, Scalar, Sketch};
 use threadlens_sketch::{Directive, Value};
 
 use super::declarations::{Settled, default_name};
 use super::resources::scalar;
 use super::{Declarations, Reflector, Result};
+use crate::gaps::numbers;
 use crate::syntax::{DeclId, DeclKind};
 
 impl Reflector<'_> {
@@ -90,7 +91,7 @@ fn initial_value(sketch: &Sketch, name: &str) -> Option<f64> {
     after_passes.or_else(|| sketch.directives().take_while(is_not_pass).filter_map(value).last())
 }
 
-fn type_name(scalar: Scalar) -> &'static str {
+pub(crate) fn type_name(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::Bool => "bool",
         Scalar::U32 => "u32",
@@ -103,16 +104,5 @@ fn type_name(scalar: Scalar) -> &'static str {
 fn constant(module: &Module, name: &str) -> Option<f64> {
     let (_, constant) =
         module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;
-    let mut expression = &module.global_expressions[constant.init];
-    while let Expression::Constant(other) = *expression {
-        expression = &module.global_expressions[module.constants[other].init];
-    }
-    match *expression {
-        Expression::Literal(Literal::Bool(value)) => Some(value.into()),
-        Expression::Literal(Literal::U32(value)) => Some(value.into()),
-        Expression::Literal(Literal::I32(value)) => Some(value.into()),
-        Expression::Literal(Literal::F32(value)) => Some(value.into()),
-        Expression::Literal(Literal::F16(value)) => Some(value.into()),
-        _ => None,
-    }
+    numbers(module, constant.init)?.pop()
 }

@@ -131,7 +131,7 @@ impl Reflector<'_> {
     }
 }
 
-pub(super) fn scalar(scalar: naga::Scalar) -> Option<Scalar> {
+pub(crate) fn scalar(scalar: naga::Scalar) -> Option<Scalar> {
     Some(match scalar {
         naga::Scalar::BOOL => Scalar::Bool,
         naga::Scalar::U32 => Scalar::U32,

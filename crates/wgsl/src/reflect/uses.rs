@@ -3,7 +3,7 @@
 use naga::FastHashMap;
 
 use super::Result;
-use crate::syntax::{DeclId, DeclKind, ExprId, ExprKind, StmtKind, Tree, UnaryOp};
+use crate::syntax::{Collective, DeclId, DeclKind, ExprId, ExprKind, StmtKind, Tree, UnaryOp};
 
 pub(super) const READS: u8 = 1;
 pub(super) const WRITES: u8 = 2;
@@ -30,13 +30,10 @@ impl<'a> Uses<'a> {
     pub fn new(tree: &'a Tree<'a>) -> Result<Self> {
         let mut refers = vec![false; tree.decls().len()];
         for (id, decl) in tree.decls() {
-            let value = decl.initialiser.map(|value| tree.without_parentheses(value));
-            refers[id.index()] = value
-                .is_some_and(|value| matches!(tree[value].kind, ExprKind::Unary(UnaryOp::AddressOf, _)))
-                || is_reference_type(tree, id)
-                || value
-                    .and_then(|value| tree.target(value))
-                    .is_some_and(|named| refers[named.index()] || is_reference_type(tree, named));
+            let copied = decl.initialiser.and_then(|value| tree.target(tree.without_parentheses(value)));
+            refers[id.index()] = tree.is_pointer(id)
+                || is_texture(tree, id)
+                || copied.is_some_and(|named| refers[named.index()] || is_texture(tree, named));
         }
         let through = vec![0; refers.len()];
         let mut uses =
@@ -116,7 +113,7 @@ impl<'a> Uses<'a> {
                 .for_each(|(&value, &parameter)| self.pass(Some(value), parameter));
         }
         let name = tree.predeclared(callee).map_or("", |(name, _)| name);
-        self.current.waits |= crate::syntax::Collective::of(name).is_some();
+        self.current.waits |= Collective::of(name).is_some();
         let first = match name {
             "arrayLength" | "textureDimensions" | "textureNumLayers" | "textureNumLevels" => 0,
             "atomicStore" | "textureStore" => WRITES,
@@ -130,6 +127,6 @@ impl<'a> Uses<'a> {
     }
 }
 
-fn is_reference_type(tree: &Tree, decl: DeclId) -> bool {
-    tree.type_name(decl).is_some_and(|(name, _)| name == "ptr" || name.starts_with("texture"))
+fn is_texture(tree: &Tree, decl: DeclId) -> bool {
+    tree.type_name(decl).is_some_and(|(name, _)| name.starts_with("texture"))
 }

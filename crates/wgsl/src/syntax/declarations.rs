@@ -95,7 +95,17 @@ impl Parser<'_> {
         let name =
             if matches!(kind, DeclKind::Assertion) { Span::at(self.end as usize) } else { self.name() };
         let (attributes, scope) = (Vec::new(), Span::default());
-        Decl { kind, span: name, name, attributes, ty: None, initialiser: None, scope, is_global: false }
+        Decl {
+            kind,
+            span: name,
+            name,
+            attributes,
+            ty: None,
+            initialiser: None,
+            scope,
+            is_global: false,
+            holds_address: false,
+        }
     }
 
     /// Any declaration that a semicolon ends, without the semicolon.

@@ -16,6 +16,7 @@ use std::ops::Index;
 use threadlens_plan::{Finding, Span};
 
 pub use nodes::*;
+pub(crate) use parser::KEYWORDS;
 pub use parser::parse;
 
 #[derive(Clone, Debug, Default)]
@@ -173,6 +174,33 @@ impl<'a> Tree<'a> {
     /// The name and template list of the built-in type that a declaration is written with.
     pub fn type_name(&self, decl: DeclId) -> Option<(&'a str, &[ExprId])> {
         self.predeclared(self.without_aliases(self[decl].ty?))
+    }
+
+    /// Whether a parameter or a `let` is a pointer. A tree with syntax errors may miss some.
+    pub fn is_pointer(&self, decl: DeclId) -> bool {
+        self[decl].holds_address || self.type_name(decl).is_some_and(|(name, _)| name == "ptr")
+    }
+
+    fn find_pointers(&mut self) {
+        for index in 0..self.decls.len() {
+            let value =
+                self.decls[index].initialiser.map(|value| &self[self.without_parentheses(value)].kind);
+            self.decls[index].holds_address = match value {
+                Some(ExprKind::Unary(UnaryOp::AddressOf, _)) => true,
+                Some(&ExprKind::Name { decl: Some(named), .. }) => self.is_pointer(named),
+                _ => false,
+            };
+        }
+    }
+
+    /// The name in each call of a barrier or a subgroup operation.
+    pub fn collective_calls(&self) -> impl Iterator<Item = (Collective, Span)> {
+        self.exprs.iter().filter_map(|expr| match expr.kind {
+            ExprKind::Call { callee, .. } => {
+                Some((Collective::of(self.predeclared(callee)?.0)?, self[callee].span))
+            }
+            _ => None,
+        })
     }
 
     /// The `storage` of `var<storage, read>`.

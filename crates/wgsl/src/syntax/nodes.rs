@@ -36,6 +36,8 @@ pub struct Decl {
     /// Where the name can be used. Empty for a member.
     pub scope: Span,
     pub is_global: bool,
+    /// A `let` whose value is a pointer.
+    pub(super) holds_address: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -24,6 +24,7 @@ pub fn parse(text: &str) -> Tree<'_> {
     parser.resolve_globals();
     let mut tree = parser.tree;
     if tree.errors.is_empty() {
+        tree.find_pointers();
         tree.errors.extend(tree.check_dependencies().err().map(|error| *error));
     }
     tree
