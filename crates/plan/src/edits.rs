@@ -28,6 +28,24 @@ pub fn group_size(sketch: &Sketch, size: &GroupSize, axis: usize, threads: u32) 
     }
 }
 
+/// Sets all three axes. Where several axes name one constant, the first of them decides.
+pub fn group_shape(sketch: &Sketch, size: &GroupSize, shape: [u32; 3]) -> Vec<TextEdit> {
+    let (written, mut edits) = (size.axes.len(), Vec::<TextEdit>::new());
+    for axis in (0..written).filter(|&axis| shape[axis] != size.value[axis]) {
+        let edit = group_size(sketch, size, axis, shape[axis]);
+        if edits.iter().all(|earlier| earlier.span != edit.span) {
+            edits.push(edit);
+        }
+    }
+    let needed = shape.iter().rposition(|&threads| threads > 1).map_or(0, |last| last + 1);
+    if needed > written {
+        let mut edit = group_size(sketch, size, written, shape[written]);
+        edit.insert.extend(shape[written + 1..needed].iter().map(|threads| format!(", {threads}")));
+        edits.push(edit);
+    }
+    edits
+}
+
 /// Makes the text say exactly these passes. Lines keep their places, and so the settings between them.
 pub fn passes(sketch: &Sketch, passes: &[Dispatch]) -> Vec<TextEdit> {
     let lines: Vec<_> = sketch

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use threadlens_sketch::{Directive, Dispatch, EngineChoice, Fill, Live, Order, Sampler};
 
 use crate::{
-    Dimension, Draw, EntryPoint, Format, Language, Launch, Resource, ResourceId, Scalar, Span, Type,
+    Dimension, Draw, EntryPoint, Format, KeywordSet, Language, Launch, Resource, ResourceId, Scalar, Span,
+    Type,
 };
 
 /// Engines may assume that a plan came with no error from [`crate::resolve`]. Views get it either
@@ -16,12 +17,15 @@ pub struct Plan {
     pub language: Language,
     pub resources: Vec<PlannedResource>,
     pub kernels: Vec<Kernel>,
+    /// Every entry point, also those that no pass runs.
+    pub entry_names: Vec<String>,
     pub passes: Vec<Pass>,
     /// The resource that the picture shows.
     pub show: Option<ResourceId>,
     /// It reads a value that changes from frame to frame, or feeds its output back.
     pub animates: bool,
     pub controls: Vec<Control>,
+    pub keywords: Vec<KeywordSet>,
     pub guesses: Vec<Guess>,
     /// Multiplies the work allowed before a run is stopped as endless.
     pub budget: u32,

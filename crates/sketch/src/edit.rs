@@ -91,6 +91,33 @@ impl Sketch {
         TextEdit::replace(whole_line(&self.text, span), "")
     }
 
+    /// Removes the settings that `is_replaced` picks, and puts `new` where the last of them was.
+    pub fn replace_all(
+        &self,
+        is_replaced: &dyn Fn(&Directive) -> bool,
+        new: Option<Directive>,
+    ) -> Vec<TextEdit> {
+        let picked = self.settings.iter().filter(|setting| is_replaced(&setting.directive));
+        let mut spans: Vec<Span> = picked.map(|setting| setting.span).collect();
+        let written = new.map(|new| match spans.pop() {
+            Some(last) => TextEdit::replace(last, new.to_string()),
+            None => self.add(&new),
+        });
+        spans.into_iter().map(|span| self.remove(span)).chain(written).collect()
+    }
+
+    /// The one edit of whole lines that gives `text`, or `None` if the sketch has it already.
+    pub fn become_text(&self, text: &str) -> Option<TextEdit> {
+        fn common<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> usize {
+            pairs.take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
+        }
+        let start = common(self.text.split_inclusive('\n').zip(text.split_inclusive('\n')));
+        let [old, new] = [&self.text[start..], &text[start..]];
+        let tail = common(old.split_inclusive('\n').rev().zip(new.split_inclusive('\n').rev()));
+        (old != new)
+            .then(|| TextEdit::replace(Span::new(start, self.text.len() - tail), &new[..new.len() - tail]))
+    }
+
     /// Adds a file at the end, or replaces the contents of the one with that name.
     pub fn put_file(&self, name: &str, contents: &str) -> TextEdit {
         let contents = format!("{}\n", contents.trim_end());

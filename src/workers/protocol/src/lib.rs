@@ -6,6 +6,7 @@
 
 pub mod compiler;
 pub mod cpu;
+pub mod hlsl;
 mod slicer;
 pub mod tools;
 

@@ -1,8 +1,11 @@
 //! What the tools worker serves: library work that the first frame should not wait to download.
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use threadlens_plan::Form;
 
-use crate::call;
+use crate::compiler::Program;
+use crate::{Packed, call};
 
 /// The reply is `None` where the text is too long for any QR code.
 #[derive(Serialize, Deserialize)]
@@ -15,4 +18,34 @@ pub struct QrCode {
     pub side: u32,
     /// SVG path data for the dark modules.
     pub path: String,
+}
+
+/// The numbers in CSV text, or a sentence that says what is wrong with it.
+#[derive(Serialize, Deserialize)]
+pub struct ReadTable(pub String);
+call!(ReadTable => Result<Vec<f64>, String>);
+
+/// CSV for a run of whole texels or elements.
+#[derive(Serialize, Deserialize)]
+pub struct WriteTable {
+    pub name: String,
+    pub form: Form,
+    pub cells: ByteBuf,
+    pub has_headings: bool,
+}
+call!(WriteTable => ByteBuf);
+
+/// The WGSL that `text` was translated to.
+#[derive(Serialize, Deserialize)]
+pub struct ListWgsl {
+    pub text: String,
+    pub program: Packed<Program>,
+}
+call!(ListWgsl => Listing);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Listing {
+    pub wgsl: String,
+    /// For each line, the line of the text that it came from, counted from 1. Generated code has 0.
+    pub origins: Vec<u32>,
 }
