@@ -207,8 +207,10 @@ impl Board {
         if self.arrangement == Arrangement::Exploded { whole } else { whole / 2.0 }
     }
 
-    pub fn fit(&self, view: Point, margin: Point, largest_scale: f64) -> Camera {
-        let scale = snap(self.scale_to_fit(self.focus, view, margin).min(largest_scale));
+    /// `is_even` gives up size for cells that are all equally wide.
+    pub fn fit(&self, view: Point, margin: Point, largest_scale: f64, is_even: bool) -> Camera {
+        let scale = self.scale_to_fit(self.focus, view, margin).min(largest_scale);
+        let scale = if is_even { snap(scale) } else { scale };
         let (size, whole) = (self.measure(self.focus), self.measure(self.extent));
         let mut offset = [0, 1].map(|axis| {
             margin[axis] + ((view[axis] - margin[axis] * 1.3 - size[axis] * scale) / 2.0).max(0.0)
@@ -303,7 +305,7 @@ mod tests {
         for ((extent, arrangement), y_up) in cases.into_iter().flat_map(|case| [(case, false), (case, true)])
         {
             let board = Board::new(extent, arrangement, y_up);
-            let camera = board.fit(VIEW, [20.0; 2], 100.0);
+            let camera = board.fit(VIEW, [20.0; 2], 100.0, true);
             let count = if arrangement == Arrangement::Slice(0) { 15 } else { 60 };
             for cell in (0..count).map(|index| threadlens_plan::unflatten(index, extent)) {
                 assert_eq!(
@@ -323,7 +325,7 @@ mod tests {
         assert_eq!(board.sheet(&camera, 7).visible(VIEW), [29_999..30_062, 49_999..50_042]);
 
         let exploded = Board { arrangement: Arrangement::Exploded, ..board };
-        assert!(exploded.sheets(&exploded.fit(VIEW, [0.0; 2], 100.0), VIEW).len() < 300);
+        assert!(exploded.sheets(&exploded.fit(VIEW, [0.0; 2], 100.0, true), VIEW).len() < 300);
     }
 
     #[test]

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::geometry::{Arrangement, Board, Camera, Cell, Point, is_within};
 use crate::app::App;
+use crate::shell::Mode;
 
 /// The page's usual type size in CSS pixels. Labels and lines grow with it.
 const BASE_FONT_SIZE: f64 = 13.0;
@@ -66,9 +67,12 @@ impl Viewport {
                     let camera = board.keep_in_view(camera, screen.size);
                     Camera { offset: camera.offset.map(f64::round), ..camera }
                 }
-                None => {
-                    board.fit(screen.size, screen.margin(&board), LARGEST_FITTED_CELL * screen.unit.max(1.0))
-                }
+                None => board.fit(
+                    screen.size,
+                    screen.margin(&board),
+                    LARGEST_FITTED_CELL * screen.unit.max(1.0),
+                    app.layout.mode.get() != Mode::Projector,
+                ),
             }
         });
         // Another slice of the same grid keeps the camera; another grid is fitted anew.

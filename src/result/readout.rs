@@ -50,5 +50,12 @@ pub(super) fn view(Picture { app, shown, chosen, hovered, .. }: Picture) -> AnyV
             ));
         }))
     });
-    element("output", "readout", [live_text(move || reading.get())])
+    let clock = move || match runtime.player.inputs.get() {
+        inputs if inputs.frame == 0 => String::new(),
+        inputs => {
+            format!("frame {}, {}.{} s", inputs.frame, inputs.time as u32, (inputs.time * 10.0) as u32 % 10)
+        }
+    };
+    let reading = element("output", "readout", [live_text(move || reading.get())]);
+    element("div", "readings", [reading, element("span", "readout muted clock", [live_text(clock)])])
 }

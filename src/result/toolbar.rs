@@ -9,7 +9,7 @@ use crate::document::files;
 use crate::runtime::Activity;
 use crate::shell::Topic;
 use crate::widgets::{
-    Icon, Numbers, button, checkbox, element, live, live_text, nothing, number_field, select, text, when,
+    Icon, Numbers, button, checkbox, element, live, nothing, number_field, select, text, when,
 };
 
 const CHANNELS: [(Channels, &str); 6] = [
@@ -28,17 +28,11 @@ pub(super) fn view(picture: Picture) -> AnyView {
         let (label, icon) = if is_playing.get() { ("Pause", Icon::Pause) } else { ("Play", Icon::Play) };
         button(label, move || runtime.toggle_play()).icon_only(icon)
     };
-    let clock = move || match runtime.player.inputs.get() {
-        inputs if inputs.frame == 0 => String::new(),
-        inputs => {
-            format!("frame {}, {}.{} s", inputs.frame, inputs.time as u32, (inputs.time * 10.0) as u32 % 10)
-        }
-    };
     let has_options = RwSignal::new(false);
     let bar = [
         text("h2", "", "Result"),
         resource_chooser(picture),
-        element("span", "readout muted clock", [live_text(clock)]),
+        element("span", "grow", []),
         crate::widgets::changing_button(play),
         button("Step one frame", move || runtime.step()).icon_only(Icon::Step).view(),
         button("Reset", move || runtime.restart()).icon_only(Icon::Reset).view(),

@@ -211,9 +211,10 @@ pub fn draw_all_threads(app: App, scene: &mut Scene, has_borders: bool) {
         scene.fill_beyond(threads, target, Paint::LeftOut);
     }
     cover_waiting_groups(app, scene, launch.size);
-    if has_borders {
+    // From afar the borders would only veil an animation.
+    let is_close = scene.cell_size() >= 5.0;
+    if has_borders && (is_close || !app.runtime.player.is_playing.get()) {
         scene.borders([1; 3], threads, "#80808040", 1.0);
-        let is_close = scene.cell_size() >= 5.0;
         // Dark lines with a light core show on any picture.
         scene.borders(
             launch.size,
