@@ -1,0 +1,5 @@
+//! The CPU engine, against hand-worked answers and against wgpu.
+
+mod harness;
+mod observing;
+mod sketches;
