@@ -122,7 +122,10 @@ impl Sketch {
     pub fn put_file(&self, name: &str, contents: &str) -> TextEdit {
         let contents = format!("{}\n", contents.trim_end());
         match self.files[1..].iter().find(|file| file.name == name) {
-            Some(file) => TextEdit::replace(file.span, contents),
+            Some(file) => {
+                let opening = if self.text[..file.span.start as usize].ends_with('\n') { "" } else { "\n" };
+                TextEdit::replace(file.span, format!("{opening}{contents}"))
+            }
             None => {
                 let heading = Directive::File(name.replace(['\n', '\r'], " ").as_str().into());
                 TextEdit::insert(self.text.len() as u32, format!("\n{heading}\n{contents}"))

@@ -27,9 +27,7 @@ impl<'a> Words<'a> {
         let word =
             |part: &'a str| Word { text: part, start: start + (part.as_ptr().addr() - text.as_ptr().addr()) };
         let mut words: Vec<Word> = Vec::new();
-        for part in
-            text.split(|c: char| c.is_whitespace() || ",，;×".contains(c)).filter(|part| !part.is_empty())
-        {
+        for part in text.split(parts_words).filter(|part| !part.is_empty()) {
             let factors = || part.split(['x', 'X']).filter(|factor| !factor.is_empty());
             let follows_number = words.last().is_some_and(|last| number(last.text).is_some());
             let is_product = number(part).is_none()
@@ -77,8 +75,12 @@ impl<'a> Words<'a> {
     /// The rest of the line, for file names, which may hold spaces.
     pub fn rest(&mut self, expected: &str) -> Result<Name, Problem> {
         let start = self.words.get(self.next).ok_or_else(|| self.expected(expected))?.start;
+        let is_padding = |c: char| c == '"' || parts_words(c);
+        let text = self.line.text[start - self.line.start..].trim_matches(is_padding).to_owned();
+        if text.is_empty() {
+            return Err(self.expected(expected));
+        }
         self.next = self.words.len();
-        let text = self.line.text[start - self.line.start..].trim_matches('"').to_owned();
         Ok(Name { text, span: Span::new(start, self.end()) })
     }
 
@@ -108,6 +110,10 @@ impl<'a> Words<'a> {
         };
         Problem { span, message, is_hint: false }
     }
+}
+
+fn parts_words(character: char) -> bool {
+    character.is_whitespace() || ",，;×".contains(character)
 }
 
 /// A number as a shader would spell it: `1.5`, `8u`, `0xff`, `1_000` or `true`.
