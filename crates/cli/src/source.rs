@@ -103,7 +103,10 @@ impl Source {
     }
 
     pub fn translate(&self) -> Translated {
-        threadlens_wgsl::translate(&self.sketch)
+        match self.sketch.language() {
+            Language::Hlsl => threadlens_hlsl::translate(&self.sketch),
+            _ => threadlens_wgsl::translate(&self.sketch),
+        }
     }
 
     /// Builds the sketch with the pictures and data that it names.

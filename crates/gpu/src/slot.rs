@@ -94,6 +94,7 @@ fn copy_buffer(encoder: &mut wgpu::CommandEncoder, from: &wgpu::Buffer, to: &wgp
 pub(crate) struct Initial {
     form: Form,
     fills: Vec<(String, Fill)>,
+    is_bottom_up: bool,
     files: Vec<Asset>,
     bytes: Buffer,
 }
@@ -111,6 +112,7 @@ impl Initial {
         });
         let is_same = |known: &&Rc<Self>| {
             known.form == resource.form
+                && known.is_bottom_up == resource.is_bottom_up
                 && known.fills == resource.fills
                 && known.files.iter().eq(files.clone())
         };
@@ -128,6 +130,12 @@ impl Initial {
         let bytes = context.buffer(contents.len() as u64, BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
         context.queue.write_buffer(&bytes, 0, &contents);
         let (form, fills) = (resource.form.clone(), resource.fills.clone());
-        Some(Rc::new(Self { form, fills, files: files.cloned().collect(), bytes }))
+        Some(Rc::new(Self {
+            form,
+            fills,
+            is_bottom_up: resource.is_bottom_up,
+            files: files.cloned().collect(),
+            bytes,
+        }))
     }
 }
