@@ -11,10 +11,11 @@ import { Playground } from "./playground.ts";
 import { type Server, serve } from "./server.ts";
 
 export { expect };
+export { gpuCalls, gpuCallsDuring, spyOnGpu } from "./gpu-spy.ts";
 export { linkTo, textIn } from "./links.ts";
 export { Pixels, type Rgb } from "./pixels.ts";
 export { type Cell, Playground } from "./playground.ts";
-export { bitPattern, painting, source } from "./sketches.ts";
+export { BLUE, GREEN, RED, bitPattern, painting, source } from "./sketches.ts";
 
 export type Platform = "webgpu" | "no-webgpu" | "plain-http";
 

@@ -23,7 +23,7 @@ export class Playground {
   readonly picture: Locator;
   /** Empty while the picture is the finished result of the present text. */
   readonly status: Locator;
-  /** Such as "(3, 4) = 1, 0, 0, 1". */
+  /** Such as "(3, 4) = 1.0, 0.0, 0.5, 1.0". */
   readonly readout: Locator;
   readonly arithmetic: Locator;
   readonly badge: Locator;
@@ -165,6 +165,18 @@ export class Playground {
     const [across, down] = await this.shareOf(cell);
     const shot = await this.screenshot();
     return shot.at(Math.floor(across * shot.width), Math.floor(down * shot.height));
+  }
+
+  /** Waits until a texel on screen has this colour, and nothing marks the picture. */
+  async expectColour(colour: Rgb, cell: Cell = [3, 3]) {
+    await expect(async () => expect(await this.colourAt(cell)).toEqual(colour)).toPass({ timeout: 15_000 });
+    await expect(this.status).toBeEmpty();
+  }
+
+  /** Waits until the editor holds this text, or text that matches. */
+  async expectText(text: string | RegExp) {
+    const polled = expect.poll(() => this.text());
+    await (typeof text === "string" ? polled.toBe(text) : polled.toMatch(text));
   }
 
   /** The picture as it is on screen, in device pixels, without what is drawn over it. */

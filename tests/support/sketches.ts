@@ -5,6 +5,10 @@ import { join } from "node:path";
 import type { Rgb } from "./pixels.ts";
 import { REPOSITORY } from "./server.ts";
 
+export const RED: Rgb = [255, 0, 0];
+export const GREEN: Rgb = [0, 255, 0];
+export const BLUE: Rgb = [0, 0, 255];
+
 /** A file of the repository, such as `tests/cases/missing_guard.wgsl`. */
 export function source(path: string): string {
   return readFileSync(join(REPOSITORY, path), "utf8");
