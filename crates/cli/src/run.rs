@@ -3,11 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Instant;
 
 use serde::Serialize;
+use threadlens_cpu::{Code, Cpu, CpuEngine};
 use threadlens_gpu::Gpu;
 use threadlens_plan::sketch::{Directive, EngineChoice};
 use threadlens_plan::*;
+use threadlens_wgsl::Lowered;
 
 use crate::buffers::Buffers;
 use crate::source::Source;
@@ -82,7 +85,7 @@ pub fn run(options: &Options) -> Outcome {
                         format!("This ran on the CPU. {reason}"),
                     ));
                 }
-                on_cpu(&translation, plan.clone(), &assets)
+                on_cpu(&source.sketch, &translation, &plan, assets)
             }
         };
         match engine.and_then(|engine| pollster::block_on(play(&*engine, &plan, options, &mut findings))) {
@@ -129,8 +132,18 @@ fn open_gpu(source: &mut Source, option: Option<Processor>) -> Result<Option<Gpu
     }
 }
 
-fn on_cpu(_: &Translation, _: Rc<Plan>, _: &Assets) -> Result<Box<dyn Engine>, Halt> {
-    Err(Halt::Lost("the CPU engine is not built in; use `--engine gpu`".to_owned()))
+fn on_cpu(
+    sketch: &Sketch,
+    translation: &Translation,
+    plan: &Plan,
+    assets: Assets,
+) -> Result<Box<dyn Engine>, Halt> {
+    let Lowered { module, info, source_map, .. } =
+        &threadlens_wgsl::lower(translation).map_err(Halt::Refused)?;
+    let cpu = Cpu::new(Code { sketch, translation, module, info, source_map }, plan, &assets)
+        .map_err(Halt::Refused)?;
+    let start = Instant::now();
+    Ok(Box::new(CpuEngine::new(cpu, assets, move || start.elapsed().as_secs_f64() * 1000.0)))
 }
 
 async fn play(
