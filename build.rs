@@ -23,7 +23,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (title, summary) =
             comments.next().zip(comments.next()).ok_or("an example opens with a title and a summary")?;
         let file = path.file_name().unwrap_or_default().to_string_lossy();
-        write!(list, "Example {{ file: {file:?}, title: {title:?}, summary: {summary:?} }},")?;
+        let has_thumbnail = Path::new("shaders/thumbnails").join(&*file).with_extension("png").exists();
+        write!(
+            list,
+            "Example {{ file: {file:?}, title: {title:?}, summary: {summary:?}, has_thumbnail: {has_thumbnail} }},"
+        )?;
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("examples.rs"), list + "]")?)
 }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use send_wrapper::SendWrapper;
+use threadlens_plan::sketch::Directive;
 use threadlens_plan::{Language, Plan, Sketch, TextEdit};
 
 use crate::browser::{Worker, sleep, spawn};
+use crate::data::Data;
 use crate::document::{self, Document};
 use crate::editor::Editor;
 use crate::projector::Projector;
@@ -30,6 +32,7 @@ pub struct Parts {
     pub document: Document,
     pub runtime: &'static Runtime,
     pub threads: Threads,
+    pub data: Data,
     pub layout: Layout,
     pub notices: Notices,
     pub projector: Projector,
@@ -50,6 +53,7 @@ impl Parts {
             document: Document::default(),
             runtime,
             threads: Threads::new(runtime),
+            data: Data::default(),
             layout: Layout::new(),
             notices: Notices::default(),
             projector: Projector::default(),
@@ -96,12 +100,18 @@ impl Parts {
         self.editor.load(&sketch.text);
         self.sketch.set(sketch);
         self.threads.forget_selection();
+        self.data.forget_selection();
         self.opened.notify();
     }
 
     pub fn edit(&self, edits: impl FnOnce(&Sketch) -> Vec<TextEdit>) {
         let sketch = self.sketch.get_untracked();
         self.editor.apply(&sketch.text, &edits(&sketch));
+    }
+
+    /// Writes one setting, in place of any on the same subject.
+    pub fn write(&self, setting: Directive) {
+        self.edit(|sketch| vec![sketch.write(&setting)]);
     }
 
     /// An edit that needs the plan's spans. It waits for the plan of the present text, and is dropped

@@ -3,17 +3,22 @@
 mod app;
 mod board;
 mod browser;
+mod data;
 mod document;
 mod editor;
 mod findings;
 mod gallery;
 mod header;
+mod inputs;
 mod launch;
+mod passes;
 mod projector;
 mod result;
 mod runtime;
 mod shell;
 mod threads;
+mod timing;
+mod translation;
 mod widgets;
 
 fn main() {

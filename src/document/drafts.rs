@@ -1,11 +1,12 @@
 //! Drafts in the browser's storage. None is ever deleted unless the user asks.
 //!
 //! Each is a JSON object under `threadlens.draft.ID`, with `format` (1), `saved` (milliseconds since
-//! 1970), `name` and `text`.
+//! 1970), `name`, `text`, and optionally `files`: a name and a key in the store for each attached file.
 
-use js_sys::{Date, JSON, Object, Reflect};
-use wasm_bindgen::JsValue;
+use js_sys::{Array, Date, JSON, Object, Reflect};
+use wasm_bindgen::{JsCast, JsValue};
 
+use super::attachments::Attached;
 use crate::browser::{local_storage, tuple};
 
 const PREFIX: &str = "threadlens.draft.";
@@ -17,6 +18,7 @@ pub struct Draft {
     /// The file that it was opened from, or empty.
     pub name: String,
     pub text: String,
+    pub files: Vec<Attached>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,11 +40,16 @@ impl Draft {
         let record = JSON::parse(&local_storage()?.get_item(&key(id)).ok()??).ok()?;
         let field = |name: &str| Reflect::get(&record, &name.into()).unwrap_or_default();
         let name = field("name").as_string().unwrap_or_default();
+        let file = |pair: JsValue| {
+            let pair: Array = pair.dyn_into().ok()?;
+            Some(Attached { name: pair.get(0).as_string()?, key: pair.get(1).as_string()?, content: None })
+        };
         Some(Self {
             id: id.to_owned(),
             saved: field("saved").as_f64()?,
             name,
             text: field("text").as_string()?,
+            files: field("files").dyn_into::<Array>().unwrap_or_default().iter().filter_map(file).collect(),
         })
     }
 
@@ -61,7 +68,8 @@ impl Draft {
             tuple!["format", 1],
             tuple!["saved", self.saved],
             tuple!["name", &self.name],
-            tuple!["text", &self.text]
+            tuple!["text", &self.text],
+            tuple!["files", self.files.iter().map(|file| tuple![&file.name, &file.key]).collect::<Array>()]
         ];
         let storage = local_storage().ok_or(Unsaved::StorageOff)?;
         let write = || -> Result<(), JsValue> {

@@ -1,14 +1,15 @@
 //! Opening, dropping and downloading files.
 
 use leptos::prelude::*;
-use threadlens_plan::sketch::{MAX_TEXT_BYTES, apply};
-use threadlens_plan::{Sketch, byte_size};
-use wasm_bindgen::JsValue;
-use web_sys::{DragEvent, File, FileList, FileReader, HtmlInputElement};
+use threadlens_plan::sketch::bundle;
+use web_sys::{DragEvent, HtmlInputElement};
 
+use super::heap::Heap;
+use super::opening;
 use crate::app::App;
-use crate::browser::{blob, create, download, listen, spawn, wait};
+use crate::browser::{blob, create, download, later, later_view, listen, spawn};
 use crate::shell::Topic;
+use crate::widgets::{Icon, button, dialog, element, nothing, prose};
 
 pub fn accept_drops(app: App) {
     let has_files =
@@ -17,66 +18,51 @@ pub fn accept_drops(app: App) {
         has_files(&event).inspect(|_| event.prevent_default());
     });
     listen(&window(), "drop", move |event: DragEvent| {
-        if let Some(files) = has_files(&event).and_then(|data| data.files()) {
+        if let Some(data) = has_files(&event) {
             event.prevent_default();
-            open(app, &files);
+            receive(app, Heap::dropped(&data), None);
         }
     });
 }
 
 pub fn choose(app: App) {
+    pick(app, "multiple", None);
+}
+
+pub fn choose_folder(app: App) {
+    pick(app, "webkitdirectory", None);
+}
+
+/// Attaches a file, and fills the resource of this name with it.
+pub fn choose_for(app: App, resource: String) {
+    pick(app, "multiple", Some(resource));
+}
+
+fn pick(app: App, attribute: &str, target: Option<String>) {
     let input: HtmlInputElement = create("input");
     input.set_type("file");
-    input.set_multiple(true);
+    drop(input.set_attribute(attribute, ""));
     listen(&input, "change", move |event: web_sys::Event| {
-        event_target::<HtmlInputElement>(&event).files().inspect(|files| open(app, files));
+        if let Some(files) =
+            event_target::<HtmlInputElement>(&event).files().filter(|files| files.length() > 0)
+        {
+            receive(app, Heap::picked(&files), target.clone());
+        }
     });
     input.click();
 }
 
-fn open(app: App, files: &FileList) {
-    let files: Vec<File> = (0..files.length()).filter_map(|index| files.get(index)).collect();
+fn receive(app: App, heap: Heap, target: Option<String>) {
     spawn(async move {
-        match join(&files).await {
-            Ok(Some((name, text))) => super::open_file(app, name, &text),
-            Ok(None) => {}
-            Err(message) => app.notices.show(Topic::Opening, message),
+        match later!(opening::receive as fn(App, Heap, Option<String>)).await {
+            Some(receive) => receive(app, heap, target),
+            None => app.notices.show(Topic::Opening, later::NOT_DOWNLOADED.to_owned()),
         }
     });
 }
 
-/// The first file, with the others as further files of its sketch.
-async fn join(files: &[File]) -> Result<Option<(String, String)>, String> {
-    let Some((main, others)) = files.split_first() else { return Ok(None) };
-    let mut text = read_text(main).await?;
-    for other in others {
-        let contents = read_text(other).await?;
-        text = apply(&text, &[Sketch::parse(text.as_str()).put_file(&other.name(), &contents)]);
-    }
-    Ok(Some((main.name(), text)))
-}
-
-async fn read_text(file: &File) -> Result<String, String> {
-    let name = file.name();
-    if file.size() > MAX_TEXT_BYTES as f64 {
-        return Err(format!(
-            "`{name}` is larger than {}, the most that a sketch may have.",
-            byte_size(MAX_TEXT_BYTES as u64)
-        ));
-    }
-    // Unlike `Blob.text`, a reader goes by the byte-order mark, and so reads UTF-16 too.
-    let read = async || -> Result<JsValue, JsValue> {
-        let reader = FileReader::new()?;
-        reader.read_as_text(file)?;
-        wait(&|wake| reader.set_onloadend(Some(wake))).await;
-        reader.result()
-    };
-    let text = read()
-        .await
-        .ok()
-        .and_then(|result| result.as_string())
-        .ok_or_else(|| format!("`{name}` could not be read."))?;
-    if text.contains('\0') { Err(format!("`{name}` is not a text file.")) } else { Ok(text) }
+pub fn chooser(app: App) -> AnyView {
+    dialog("Choose a shader", app.document.undecided.is_open, move || later_view!(opening::chooser)(app))
 }
 
 /// What the sketch's downloads are called, without an extension.
@@ -93,8 +79,29 @@ pub fn stem(app: App) -> String {
     [from_name, &from_title].into_iter().find(|stem| !stem.is_empty()).unwrap_or("sketch").to_owned()
 }
 
+/// One file, with the pictures and data that the sketch uses inside it.
 pub fn download_sketch(app: App) {
     let sketch = app.sketch.get_untracked();
     let name = format!("{}.{}", stem(app), sketch.language().extension());
-    download(&name, &blob(sketch.text.as_bytes(), "application/octet-stream"));
+    let files = app.document.attachments.in_use(&sketch);
+    download_text(&name, &bundle::pack(&sketch.text, files.iter().map(|file| &**file)));
+}
+
+pub fn download_text(name: &str, text: &str) {
+    download(name, &blob(text.as_bytes(), "application/octet-stream"));
+}
+
+/// Names the files that a link leaves out, if there are any, and offers the download that has them.
+pub fn link_caveat(app: App) -> AnyView {
+    let files = app.document.attachments.in_use(&app.sketch.get_untracked());
+    if files.is_empty() {
+        return nothing();
+    }
+    let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
+    let message = format!(
+        "A link cannot carry files, so whoever opens this one will lack `{}`. The download has everything in one file.",
+        names.join("`, `")
+    );
+    let offer = button("Download with files", move || download_sketch(app)).icon(Icon::Download).view();
+    element("p", "notice caveat", [prose(&message), offer])
 }

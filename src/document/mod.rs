@@ -4,8 +4,14 @@
 //! anything. The tab's history entry names that draft, which is how a reload finds text that is
 //! newer than the address.
 
+pub mod attachments;
+mod decode;
 mod drafts;
 pub mod files;
+mod gather;
+mod heap;
+mod opening;
+mod store;
 
 use leptos::prelude::*;
 use threadlens_plan::sketch::link::{Link, Target};
@@ -13,10 +19,11 @@ use threadlens_protocol::compiler::FIRST_SKETCH;
 use wasm_bindgen::JsValue;
 use web_sys::StorageEvent;
 
+use self::attachments::{Attached, Attachments};
 pub use self::drafts::Draft;
 use self::drafts::Unsaved;
 use crate::app::App;
-use crate::browser::{address_with, fetch_text, listen, sleep, spawn};
+use crate::browser::{address_with, fetch_text, later_action, listen, sleep, spawn};
 use crate::shell::{Mode, Topic};
 
 const FIRST_EXAMPLE: (&str, &str) = ("bit-pattern", FIRST_SKETCH);
@@ -28,6 +35,8 @@ const ADDRESS_DELAY_MILLISECONDS: i32 = 400;
 pub struct Document {
     /// The file that it was opened from, or empty.
     pub name: RwSignal<String>,
+    pub attachments: Attachments,
+    undecided: opening::Undecided,
     /// The example that it is, until it is edited.
     example: RwSignal<Option<String>>,
     /// What this tab last stored.
@@ -69,15 +78,21 @@ pub fn link(app: App) -> Link {
 /// Stores the present text at once, and has the address follow it soon.
 pub fn keep(app: App) {
     let document = &app.document;
-    let untouched = |own: &Draft| Draft::load(&own.id).is_none_or(|stored| stored == *own);
-    let own_id = document.draft.get_untracked().filter(untouched).map(|own| own.id);
+    let own = document.draft.get_untracked();
+    let stored = own.as_ref().and_then(|own| Draft::load(&own.id));
+    let is_deleted = own.is_some() && stored.is_none();
+    let own_id = own.filter(|own| stored.is_none_or(|stored| stored == *own)).map(|own| own.id);
     let is_new = own_id.is_none();
     let draft = Draft {
         id: own_id.unwrap_or_else(drafts::new_id),
         saved: js_sys::Date::now(),
         name: document.name.get_untracked(),
         text: app.sketch.get_untracked().text.clone(),
+        files: document.attachments.files.get_untracked(),
     };
+    if is_deleted && !draft.files.is_empty() {
+        later_action!(attachments::save_all)(app);
+    }
     document.example.set(None);
     match draft.save() {
         Ok(()) => {
@@ -136,7 +151,9 @@ fn open_address(app: App) {
         Some(Ok(link)) => open_link(app, link),
         Some(Err(error)) => refuse_link(app, error.to_string()),
         None => match Draft::all().into_iter().next() {
-            Some(newest) => show(app, &newest.text, newest.name, None),
+            // An address cannot hold files, so only their draft brings them back.
+            Some(newest) if !newest.files.is_empty() => resume(app, newest),
+            Some(newest) => show(app, &newest.text, newest.name, None, Vec::new()),
             None => show_first_example(app),
         },
     }
@@ -145,7 +162,7 @@ fn open_address(app: App) {
 fn open_link(app: App, link: Link) {
     let version = app.document.next_version();
     let opened = move |text: &str, example: Option<String>, link: &Link| {
-        show(app, text, String::new(), example);
+        show(app, text, String::new(), example, Vec::new());
         app.threads.adopt_view(link);
     };
     match link.target.clone() {
@@ -179,21 +196,22 @@ fn refuse_link(app: App, message: String) {
 }
 
 fn show_first_example(app: App) {
-    show(app, FIRST_EXAMPLE.1, String::new(), Some(FIRST_EXAMPLE.0.to_owned()));
+    show(app, FIRST_EXAMPLE.1, String::new(), Some(FIRST_EXAMPLE.0.to_owned()), Vec::new());
 }
 
-fn show(app: App, text: &str, name: String, example: Option<String>) {
+fn show(app: App, text: &str, name: String, example: Option<String>, files: Vec<Attached>) {
     let document = &app.document;
     document.next_version();
     document.name.set(name);
     document.example.set(example);
     document.draft.set(None);
     app.notices.clear(Topic::Opening);
+    attachments::open(app, files);
     app.load(text);
 }
 
 fn resume(app: App, draft: Draft) {
-    show(app, &draft.text, draft.name.clone(), None);
+    show(app, &draft.text, draft.name.clone(), None, draft.files.clone());
     app.document.draft.set(Some(draft));
     write_history(app, Some(&own_fragment(app)));
 }
@@ -219,8 +237,8 @@ pub fn open_draft(app: App, draft: Draft) {
     resume(app, draft);
 }
 
-pub fn open_file(app: App, name: String, text: &str) {
+fn open_file(app: App, name: String, text: &str, files: Vec<Attached>) {
     push_history(app, "#");
-    show(app, text, name, None);
+    show(app, text, name, None, files);
     keep(app);
 }

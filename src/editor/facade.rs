@@ -9,6 +9,9 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &web_sys::Element, changed: JsValue, complete: JsValue, hover: JsValue) -> Editor;
 
+    #[wasm_bindgen(method, setter)]
+    pub fn set_moved(this: &Editor, moved: JsValue);
+
     #[wasm_bindgen(method)]
     pub fn load(this: &Editor, text: &str);
 

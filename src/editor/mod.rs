@@ -20,13 +20,19 @@ use crate::browser::{Worker, create, tuple};
 use crate::widgets::effect;
 
 pub struct Editor {
+    /// The caret's line in the whole text, from 1.
+    pub cursor: RwSignal<u32>,
     host: SendWrapper<Element>,
     facade: SendWrapper<OnceCell<facade::Editor>>,
 }
 
 impl Default for Editor {
     fn default() -> Self {
-        Self { host: SendWrapper::new(create("div")), facade: SendWrapper::new(OnceCell::new()) }
+        Self {
+            cursor: RwSignal::new(1),
+            host: SendWrapper::new(create("div")),
+            facade: SendWrapper::new(OnceCell::new()),
+        }
     }
 }
 
@@ -40,6 +46,7 @@ impl Editor {
         let facade = self.facade.get_or_init(|| {
             facade::Editor::new(&self.host, changed.into_js_value(), assistant(complete), assistant(hover))
         });
+        facade.set_moved(Closure::<dyn Fn(u32)>::new(move |line| self.cursor.set(line)).into_js_value());
         let facade = SendWrapper::new(facade);
         effect(move || {
             let report = app.runtime.report.read();

@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use threadlens_plan::sketch::{Directive, EngineChoice};
-use threadlens_plan::{Sketch, TextEdit};
 
 use crate::app::App;
 use crate::runtime::EngineInUse;
@@ -36,19 +35,14 @@ fn details(app: App) -> AnyView {
         };
         element("p", "", [prose(&sentences)])
     });
-    let is_chosen = move || {
-        app.sketch.read().directives().any(|directive| *directive == Directive::Engine(EngineChoice::Cpu))
-    };
-    let choose = checkbox("Always run this sketch on the CPU engine", is_chosen, move |on| {
-        app.edit(|sketch| choose_cpu(sketch, on))
-    });
-    element("div", "stack", [situation, choose])
+    element("div", "stack", [situation, cpu_switch(app)])
 }
 
-fn choose_cpu(sketch: &Sketch, on: bool) -> Vec<TextEdit> {
-    if on {
-        return vec![sketch.write(&Directive::Engine(EngineChoice::Cpu))];
-    }
-    let choices = sketch.settings.iter().filter(|setting| matches!(setting.directive, Directive::Engine(_)));
-    choices.map(|setting| sketch.remove(setting.span)).collect()
+pub fn cpu_switch(app: App) -> AnyView {
+    let cpu = || Directive::Engine(EngineChoice::Cpu);
+    let is_chosen = move || app.sketch.read().directives().any(|directive| *directive == cpu());
+    let is_choice = |directive: &Directive| matches!(directive, Directive::Engine(_));
+    checkbox("Always run this sketch on the CPU engine", is_chosen, move |on| {
+        app.edit(|sketch| sketch.replace_all(&is_choice, on.then(cpu)))
+    })
 }

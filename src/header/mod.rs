@@ -6,6 +6,7 @@ mod share;
 
 use leptos::prelude::*;
 
+pub use self::engine::cpu_switch;
 use crate::app::App;
 use crate::browser::{address_with, later_action, later_view};
 use crate::document::files;
@@ -41,6 +42,10 @@ fn full(app: App) -> AnyView {
     let quiet = |button: Button, icon| button.icon(icon).class("quiet").view();
     let opener = |label, is_open: RwSignal<bool>| button(label, move || is_open.set(true));
     let [examples, recent, share] = [(); 3].map(|()| RwSignal::new(false));
+    effect(move || {
+        app.opened.track();
+        examples.set(false);
+    });
     let parts = [
         text("h1", "", "Threadlens"),
         element("span", "title muted grow", [live_text(move || title.get())]),
@@ -55,7 +60,7 @@ fn full(app: App) -> AnyView {
             .view(),
         button("Dark theme", move || app.layout.toggle_theme()).icon_only(Icon::Theme).view(),
         opener("Share", share).icon(Icon::Link).class("primary").view(),
-        dialog("Examples", examples, move || gallery::view(app, examples)),
+        dialog("Examples", examples, move || later_view!(gallery::view)(app)),
         dialog("Recent sketches", recent, move || recent::view(app, recent)),
         dialog("Share", share, move || later_view!(share::view)(app)),
     ];

@@ -5,6 +5,7 @@ use threadlens_plan::{Sketch, counted};
 use wasm_bindgen::JsValue;
 
 use crate::app::App;
+use crate::browser::later_action;
 use crate::document::{self, Draft};
 use crate::widgets::{Icon, button, element, live, text};
 
@@ -17,6 +18,7 @@ pub fn view(app: App, is_open: RwSignal<bool>) -> AnyView {
             "Every sketch that you edit is kept here, in this browser. There are none yet.",
         );
     }
+    on_cleanup(move || later_action!(document::attachments::sweep)(app));
     element("ul", "recent", drafts.into_iter().map(|draft| row(app, draft, is_open)))
 }
 

@@ -48,7 +48,9 @@ pub fn view(app: App) -> AnyView {
         });
     });
     let outcome = move || {
-        if is_copied.get() {
+        if is_copied.get() && !app.document.attachments.in_use(&app.sketch.read()).is_empty() {
+            "The link is copied. It holds the code and its settings: nothing is uploaded."
+        } else if is_copied.get() {
             "The link is copied. It holds the whole sketch: nothing is uploaded."
         } else {
             "Copy the link above."
@@ -60,6 +62,7 @@ pub fn view(app: App) -> AnyView {
     let parts = [
         element("div", "row", [field, button("Copy", move || untrack(copy)).class("primary").view()]),
         view! { <p role="status">{live_text(outcome)}</p> }.into_any(),
+        document::files::link_caveat(app),
         checkbox(
             "Include the chosen thread, colours and panel",
             move || with_view.get(),

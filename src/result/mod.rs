@@ -3,6 +3,7 @@
 mod image;
 mod inputs;
 mod readout;
+mod record;
 mod toolbar;
 
 use leptos::prelude::*;

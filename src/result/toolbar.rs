@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use threadlens_plan::{Channels, View};
 
-use super::{Picture, image};
-use crate::browser::{create, download, png, put_picture, spawn};
+use super::{Picture, image, record};
+use crate::browser::{create, download, later, png, put_picture, spawn};
 use crate::document::files;
 use crate::runtime::Activity;
 use crate::shell::Topic;
@@ -40,6 +40,7 @@ pub(super) fn view(picture: Picture) -> AnyView {
             .icon_only(Icon::Tune)
             .pressed(move || has_options.get())
             .view(),
+        recorder(picture),
         button("Save as PNG", move || spawn(save_png(picture))).icon_only(Icon::Download).view(),
     ];
     element(
@@ -47,6 +48,36 @@ pub(super) fn view(picture: Picture) -> AnyView {
         "",
         [element("div", "bar", bar), when(move || has_options.get(), move || options(picture))],
     )
+}
+
+fn recorder(picture: Picture) -> AnyView {
+    let (app, is_recording) = (picture.app, RwSignal::new(false));
+    let toggle = move || {
+        is_recording.update(|is_recording| *is_recording = !*is_recording);
+        if is_recording.get_untracked() {
+            spawn(async move {
+                match later!(record::start as fn(Picture, RwSignal<bool>)).await {
+                    Some(start) => start(picture, is_recording),
+                    None => {
+                        is_recording.set(false);
+                        app.notices.show(Topic::Saving, later::NOT_DOWNLOADED.to_owned());
+                    }
+                }
+            });
+        }
+    };
+    let moves = move || {
+        is_recording.get()
+            || app.runtime.player.is_playing.get()
+            || app.runtime.with_plan(|plan| Some(plan.animates)) == Some(true)
+    };
+    when(moves, move || {
+        button("Record as WebM", toggle)
+            .icon(Icon::Record)
+            .class("icon-only record")
+            .pressed(move || is_recording.get())
+            .view()
+    })
 }
 
 fn resource_chooser(Picture { app, shown, .. }: Picture) -> AnyView {

@@ -19,7 +19,7 @@ use threadlens_protocol::Packed;
 use threadlens_protocol::compiler::{Compiled, Program};
 
 use self::compiler::Compilers;
-use self::cpu::CpuWorker;
+pub use self::cpu::CpuWorker;
 pub use self::engines::EngineInUse;
 use self::engines::{Code, Engines};
 use self::player::Player;
@@ -81,6 +81,7 @@ struct Queue {
     /// The build in its first frame, until the engine is known to have accepted it.
     unconfirmed: RefCell<Option<Arc<Built>>>,
     is_connecting: Cell<bool>,
+    awaits_assets: Cell<bool>,
     is_compiling: Cell<bool>,
     is_starting: Cell<bool>,
     /// Counts opened documents, so that late answers about an earlier one are dropped.
@@ -142,6 +143,28 @@ impl Runtime {
         newest.into_iter().for_each(|sketch| self.compile(sketch));
     }
 
+    /// For the next document. Where it has assets, compiling waits for [`Self::set_assets`].
+    pub fn forget_assets(&self, awaits_others: bool) {
+        self.assets.set(Arc::default());
+        self.queue.awaits_assets.set(awaits_others);
+    }
+
+    /// Runs the present text from its first frame with these.
+    pub fn set_assets(&'static self, assets: Assets) {
+        self.assets.set(Arc::new(assets));
+        self.queue.awaits_assets.set(false);
+        self.player.has_state.set(false);
+        self.queue.text.replace(self.queue.newest.borrow().clone());
+        self.compile_next();
+    }
+
+    /// Tells, whenever it is asked, whether the engine still holds the frame that it holds now.
+    pub fn watch_frame(&'static self) -> impl Fn() -> bool {
+        let present = || (self.loaded.get_untracked(), self.player.inputs.get_untracked().frame);
+        let (loaded, frame) = present();
+        move || matches!((present(), &loaded), ((Some(now), shown), Some(then)) if Arc::ptr_eq(&now, then) && shown == frame)
+    }
+
     pub fn is_compiling(&self) -> bool {
         self.queue.is_compiling.get() || self.queue.text.borrow().is_some()
     }
@@ -163,7 +186,7 @@ impl Runtime {
 
     fn compile_next(&'static self) {
         let queue = &self.queue;
-        if queue.is_connecting.get() || queue.is_compiling.get() {
+        if queue.is_connecting.get() || queue.awaits_assets.get() || queue.is_compiling.get() {
             return;
         }
         let Some(sketch) = queue.text.take() else { return };

@@ -13,7 +13,7 @@ use self::panels::PANELS;
 use crate::app::App;
 use crate::browser::{later_action, listen, recall, remember};
 use crate::widgets::{Direction, effect, element, splitter};
-use crate::{findings, header, launch, projector, result, threads};
+use crate::{findings, header, launch, projector, result, threads, translation};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -93,7 +93,7 @@ fn theme_name(is_dark: bool) -> &'static str {
 
 pub fn view(app: App) -> AnyView {
     app.after_first_frame(later_action!(offline::start));
-    let code = element("section", "card code", [app.editor.view(), findings::view(app)]);
+    let code = translation::around(app, vec![app.editor.view(), findings::view(app)]);
     let views =
         element("div", "views", [result::view(app), threads::groups_view(app), threads::group_view(app)]);
     let below = splitter("views-height", "Height of the picture", Direction::Down, 66);
@@ -112,6 +112,7 @@ pub fn view(app: App) -> AnyView {
             app.notices.view(),
             element("main", "", [code, beside, output]),
             crate::board::help(),
+            crate::document::files::chooser(app),
         ],
     )
 }

@@ -6,6 +6,7 @@ use web_sys::{HtmlElement, KeyboardEvent};
 
 use super::Mode;
 use crate::app::App;
+use crate::browser::later_view;
 use crate::widgets::{element, live, when};
 
 pub struct Panel {
@@ -17,8 +18,22 @@ pub struct Panel {
     applies: fn(App) -> bool,
 }
 
-pub const PANELS: &[Panel] =
-    &[Panel { id: "ids", title: "Thread IDs", view: crate::threads::ids_panel, applies: |_| true }];
+pub const PANELS: &[Panel] = &[
+    Panel { id: "ids", title: "Thread IDs", view: crate::threads::ids_panel, applies: |_| true },
+    Panel {
+        id: crate::inputs::PANEL,
+        title: "Inputs",
+        view: later_view!(crate::inputs::panel),
+        applies: |_| true,
+    },
+    Panel { id: "passes", title: "Passes", view: later_view!(crate::passes::panel), applies: is_compute },
+    Panel { id: "data", title: "Data", view: later_view!(crate::data::panel), applies: |_| true },
+    Panel { id: "timing", title: "Timing", view: later_view!(crate::timing::panel), applies: is_compute },
+];
+
+fn is_compute(app: App) -> bool {
+    app.runtime.with_plan(|plan| Some(plan.draw.is_some())) != Some(true)
+}
 
 pub fn view(app: App) -> AnyView {
     let chosen = app.layout.panel;

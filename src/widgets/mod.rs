@@ -52,6 +52,18 @@ pub fn when(condition: impl Fn() -> bool + Shared, content: impl Fn() -> AnyView
     live(move || if holds.get() { untrack(&content) } else { nothing() })
 }
 
+/// Builds its content anew only when `key` changes, so that its controls keep their focus and drags.
+pub fn keyed(key: impl Fn() -> String + Shared, content: impl Fn() -> AnyView + Shared) -> AnyView {
+    fn erased(key: Read<String>, content: Read<AnyView>) -> AnyView {
+        let key = Memo::new(move |_| key());
+        live(move || {
+            key.track();
+            untrack(&*content)
+        })
+    }
+    erased(Arc::new(key), Arc::new(content))
+}
+
 pub fn nothing() -> AnyView {
     ().into_any()
 }
@@ -138,17 +150,12 @@ pub fn changing_button(describe: impl Fn() -> Button + Shared) -> AnyView {
 
 /// A drop-down list. `chosen` and `choose` deal in positions within `options`.
 pub fn select(
-    label: &'static str,
+    label: impl Into<String>,
     options: Vec<String>,
     chosen: impl Fn() -> usize + Shared,
     choose: impl Fn(usize) + Shared,
 ) -> AnyView {
-    fn erased(
-        label: &'static str,
-        options: Vec<String>,
-        chosen: Read<usize>,
-        choose: Write<usize>,
-    ) -> AnyView {
+    fn erased(label: String, options: Vec<String>, chosen: Read<usize>, choose: Write<usize>) -> AnyView {
         let option = |(index, name): (usize, String)| {
             let chosen = chosen.clone();
             view! { <option prop:selected=move || chosen() == index>{name}</option> }.into_any()
@@ -156,9 +163,9 @@ pub fn select(
         let options: Vec<_> = options.into_iter().enumerate().map(option).collect();
         let changed =
             move |event| choose(event_target::<web_sys::HtmlSelectElement>(&event).selected_index() as usize);
-        view! { <label class="field"><span>{label}</span><select aria-label=label on:change=changed>{options}</select></label> }.into_any()
+        view! { <label class="field"><span>{label.clone()}</span><select aria-label=label on:change=changed>{options}</select></label> }.into_any()
     }
-    erased(label, options, Arc::new(chosen), Arc::new(choose))
+    erased(label.into(), options, Arc::new(chosen), Arc::new(choose))
 }
 
 /// A drop-down list of named values for a signal.
@@ -226,6 +233,28 @@ pub fn number_field(
         view! { <input type="number" required aria-label=label min=min max=max step=step node_ref=field on:input=typed on:blur=move |_| is_typing.set(false) /> }.into_any()
     }
     erased(label, accepts, Arc::new(value), Arc::new(change))
+}
+
+/// Calls `change` on Enter and on leaving the field, and is marked as invalid if that returns false.
+pub fn text_field(
+    label: String,
+    value: impl Fn() -> String + Shared,
+    change: impl Fn(&str) -> bool + Shared,
+) -> AnyView {
+    fn erased(label: String, value: Read<String>, change: Box<dyn Fn(&str) -> bool + Send>) -> AnyView {
+        let value = Memo::new(move |_| value());
+        let entered = move |event| {
+            let field: HtmlInputElement = event_target(&event);
+            field.set_custom_validity(if change(&field.value()) {
+                ""
+            } else {
+                "These are not the numbers that it takes."
+            });
+        };
+        view! { <input type="text" aria-label=label prop:value=move || value.get() on:change=entered /> }
+            .into_any()
+    }
+    erased(label, Arc::new(value), Box::new(change))
 }
 
 pub fn slider(

@@ -22,12 +22,16 @@ import {
 } from "@codemirror/view";
 import { highlighting } from "./highlight.ts";
 
+export { Listing } from "./listing.ts";
+
 type Change = [from: number, to: number, insert: string];
 type Mark = [from: number, to: number, severity: "error" | "warning" | "note", message: string];
 type Completions = [from: number, items: [label: string, detail: string][]];
 type Hover = [from: number, to: number, code: string, text: string];
 
 export class Editor {
+  /** Hears the caret's line, counted from 1. */
+  moved?: (line: number) => void;
   private readonly view: EditorView;
   private readonly extensions: Extension;
   private readonly language = new Compartment();
@@ -71,6 +75,7 @@ export class Editor {
         const last = transactions.at(-1);
         if (last && transactions.some((each) => each.docChanged)) this.changed(last.newDoc.toString());
         view.update(transactions);
+        if (transactions.some((each) => each.selection)) this.moved?.(view.state.doc.lineAt(view.state.selection.main.from).number);
       },
     });
   }
