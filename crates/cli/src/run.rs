@@ -1,10 +1,14 @@
 //! `threadlens run`
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Instant;
 
+use image::codecs::png::{self, PngEncoder};
+use image::imageops::FilterType;
+use image::{DynamicImage, RgbaImage};
 use serde::Serialize;
 use threadlens_cpu::{Code, Cpu, CpuEngine};
 use threadlens_gpu::Gpu;
@@ -29,6 +33,9 @@ pub struct Options {
     /// Save the last frame's picture
     #[arg(long, value_name = "OUT")]
     png: Option<PathBuf>,
+    /// Scale that picture until its longer side has this many pixels
+    #[arg(long, value_name = "PIXELS", requires = "png", value_parser = clap::value_parser!(u32).range(1..=8192))]
+    fit: Option<u32>,
     /// Print the time, every buffer and the findings as one JSON object
     #[arg(long)]
     json: bool,
@@ -94,8 +101,8 @@ pub fn run(options: &Options) -> Outcome {
         }
     }
 
-    if let Some((path, picture)) = options.png.as_ref().zip(results.picture.as_ref()) {
-        save(path, picture)?;
+    if let Some((path, picture)) = options.png.as_ref().zip(results.picture.take()) {
+        save(path, picture, options.fit)?;
     }
     let Results { milliseconds, buffers, .. } = &results;
     if options.json {
@@ -176,14 +183,15 @@ async fn play(
     Ok(results)
 }
 
-fn save(path: &Path, Picture { width, height, rgba }: &Picture) -> Result<(), Failure> {
-    image::save_buffer_with_format(
-        path,
-        rgba,
-        *width,
-        *height,
-        image::ColorType::Rgba8,
-        image::ImageFormat::Png,
-    )
-    .map_err(|error| Failure(format!("Cannot write {}: {error}.", path.display())))
+fn save(path: &Path, Picture { width, height, rgba }: Picture, fit: Option<u32>) -> Result<(), Failure> {
+    let mut image = DynamicImage::from(RgbaImage::from_raw(width, height, rgba).unwrap_or_default());
+    if let Some(side) = fit {
+        let filter = if side > width.max(height) { FilterType::Nearest } else { FilterType::Triangle };
+        image = image.resize(side, side, filter);
+    }
+    let encoder =
+        |file| PngEncoder::new_with_quality(file, png::CompressionType::Default, png::FilterType::Adaptive);
+    (File::create(path).map_err(Into::into))
+        .and_then(|file| image.write_with_encoder(encoder(file)))
+        .map_err(|error| Failure(format!("Cannot write {}: {error}.", path.display())))
 }

@@ -1,0 +1,7 @@
+//! Every WGSL example in `shaders/`, run by the command on both engines, against plain Rust.
+
+mod algorithms;
+mod gallery;
+mod pictures;
+mod run;
+mod simulations;
