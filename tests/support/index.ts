@@ -35,6 +35,8 @@ interface TestFixtures {
 }
 
 interface WorkerFixtures {
+  /** What WebGPU runs on, where there is any. */
+  graphics: Graphics;
   server: Server;
   sharedBrowser: (graphics: Graphics) => Promise<Browser>;
 }
@@ -44,6 +46,8 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
   platform: ["webgpu", { option: true }],
   ownBrowser: [false, { option: true }],
   expectedErrors: ({}, use) => use([]),
+
+  graphics: ["swiftshader", { option: true, scope: "worker" }],
 
   server: [
     async ({}, use) => {
@@ -66,8 +70,8 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
   siteUrl: ({ server, platform }, use) =>
     use(platform === "plain-http" ? server.url.replace("127.0.0.1", CLASSROOM_HOST) : server.url),
 
-  async freshProfile({ platform, ownBrowser, sharedBrowser, expectedErrors }, use) {
-    const browser = await (ownBrowser ? launch : sharedBrowser)(platform === "no-webgpu" ? "none" : "swiftshader");
+  async freshProfile({ platform, graphics, ownBrowser, sharedBrowser, expectedErrors }, use) {
+    const browser = await (ownBrowser ? launch : sharedBrowser)(platform === "no-webgpu" ? "none" : graphics);
     const profiles: BrowserContext[] = [];
     const errors: string[] = [];
     await use(async (options) => {

@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
@@ -22,7 +23,7 @@ const TYPES: Record<string, string> = {
 };
 
 export interface Reply {
-  body: Buffer;
+  body: Buffer | AsyncIterable<Buffer>;
   headers?: Record<string, string>;
 }
 
@@ -35,8 +36,8 @@ export interface Server {
 /** Answers for a path within the site, or rejects where there is no such file. */
 export type Files = (path: string) => Promise<Reply>;
 
-export function folder(root: string): Files {
-  return async (path) => ({ body: await readFile(join(root, path)) });
+export function folder(root: string) {
+  return async (path: string) => ({ body: await readFile(join(root, path)) });
 }
 
 /** Listens on a free loopback port. */
@@ -46,7 +47,10 @@ export async function serve(files: Files = folder(SITE)): Promise<Server> {
     const path = pathname.slice(SUB_PATH.length).replace(/(^|\/)$/, "$1index.html");
     const reply = pathname.startsWith(SUB_PATH) ? await files(path).catch(() => undefined) : undefined;
     const type = TYPES[extname(path)] ?? "text/plain";
-    response.writeHead(reply ? 200 : 404, { "content-type": type, ...reply?.headers }).end(reply?.body);
+    response.writeHead(reply ? 200 : 404, { "content-type": type, ...reply?.headers });
+    if (!reply || Buffer.isBuffer(reply.body)) response.end(reply?.body);
+    // A tab that closes cuts its downloads short.
+    else await pipeline(reply.body, response).catch(() => {});
   });
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   return {
