@@ -1,16 +1,15 @@
 //! Lowers one kernel, and chooses how many threads run side by side.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::ModuleInfo;
-use naga::{Module, ShaderStage};
+use naga::{AddressSpace, Module, ShaderStage, StorageAccess};
 use threadlens_plan::sketch::Order;
 use threadlens_plan::{Finding, Kernel, Plan, Sketch, SourceMap, Translation, volume};
 
 use crate::ir::Slot;
-use crate::machine::{CHUNK_LANES, Chunk, MOST_LANES, Program};
+use crate::machine::{CHUNK_LANES, Chunk, MOST_LANES, PADDING, Program};
 use crate::passes::allocate::allocate;
 use crate::passes::emit::Emitter;
 use crate::passes::sharing::Sharing;
@@ -39,12 +38,13 @@ pub struct Code<'a> {
 
 /// `probes` is `None` for code that nobody observes.
 pub fn lower(code: Code, plan: &Plan, kernel: &Kernel, probes: Option<Probes>) -> Result<Program, Refusal> {
-    let (module, info) = with_overrides(code, kernel)?;
+    let processed = without_overrides(code, kernel)?;
+    let code = processed.as_ref().map_or(code, |(module, info)| Code { module, info, ..code });
     let threads = volume(kernel.entry.group_size.value) as usize;
     let is_forward = plan.schedule.order == Order::Forward;
     let may_pack = probes.is_none() && is_forward && !kernel.entry.cooperates && threads <= MOST_LANES / 2;
     let probes = probes.unwrap_or_default();
-    let code = Code { module: &module, info: &info, ..code };
+
     let mut kernel_ir = translate(Request { code, plan, entry: &kernel.entry, probes, may_pack })?;
 
     let ir = &mut kernel_ir.ir;
@@ -69,7 +69,7 @@ pub fn lower(code: Code, plan: &Plan, kernel: &Kernel, probes: Option<Probes>) -
     let emitter = Emitter { ir, structure, uniformity, sharing, allocation, chunks };
     let first_slot = |local| emitter.slot(Slot { local, index: 0 });
     let mut program = Program {
-        tables: kernel_ir.tables,
+        tables: [kernel_ir.tables, vec![0; PADDING]].concat(),
         shared_bytes: kernel_ir.shared_bytes as usize,
         lanes: lanes as u32,
         groups: groups as u32,
@@ -86,21 +86,28 @@ pub fn lower(code: Code, plan: &Plan, kernel: &Kernel, probes: Option<Probes>) -
     Ok(program)
 }
 
-fn with_overrides<'a>(
-    code: Code<'a>,
-    kernel: &Kernel,
-) -> Result<(Cow<'a, Module>, Cow<'a, ModuleInfo>), Refusal> {
+/// `None` where the module has no overrides.
+fn without_overrides(code: Code, kernel: &Kernel) -> Result<Option<(Module, ModuleInfo)>, Refusal> {
     if code.module.overrides.is_empty() {
-        return Ok((Cow::Borrowed(code.module), Cow::Borrowed(code.info)));
+        return Ok(None);
+    }
+    // naga validates the result again, and holds uniforms to a stricter layout than browsers do.
+    let mut module = code.module.clone();
+    for (_, global) in
+        module.global_variables.iter_mut().filter(|(_, global)| global.space == AddressSpace::Uniform)
+    {
+        global.space = AddressSpace::Storage { access: StorageAccess::LOAD };
     }
     let entry = Some((ShaderStage::Compute, kernel.entry.wgsl_name.as_str()));
-    process_overrides(code.module, code.info, entry, &kernel.constants.iter().cloned().collect()).map_err(
-        |error| {
-            let message =
-                format!("`{}` cannot be built with these override values: {error}.", kernel.entry.name);
-            Finding::compile_error(message).at(kernel.entry.span).into()
-        },
-    )
+    let (module, info) =
+        process_overrides(&module, code.info, entry, &kernel.constants.iter().cloned().collect()).map_err(
+            |error| {
+                let message =
+                    format!("`{}` cannot be built with these override values: {error}.", kernel.entry.name);
+                Finding::compile_error(message).at(kernel.entry.span)
+            },
+        )?;
+    Ok(Some((module.into_owned(), info.into_owned())))
 }
 
 fn widest(working_set: usize) -> usize {
