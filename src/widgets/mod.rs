@@ -57,7 +57,7 @@ pub fn keyed(key: impl Fn() -> String + Shared, content: impl Fn() -> AnyView + 
     fn erased(key: Read<String>, content: Read<AnyView>) -> AnyView {
         let key = Memo::new(move |_| key());
         live(move || {
-            key.track();
+            key.with(|_| ());
             untrack(&*content)
         })
     }
