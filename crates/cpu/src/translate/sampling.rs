@@ -21,6 +21,16 @@ struct Point {
     /// In texels.
     offsets: Option<Values>,
     layer: Value,
+    face: Option<Face>,
+}
+
+/// The face of a cube that a direction meets.
+#[derive(Clone, Copy)]
+struct Face {
+    is_y: Value,
+    is_z: Value,
+    /// The sign bit of the direction's largest component.
+    sign: Value,
 }
 
 /// The texels along one axis that a sample takes, and the share of the second, if there are two.
@@ -52,16 +62,16 @@ impl Translator<'_> {
         layer = formula!(&mut self.b, IMin(IMax(layer, 0u32), { layers.saturating_sub(1) }));
         let mut coordinates = self.values(coordinate)?.to_vec();
         let detail = self.level_of_detail(&image, level, &coordinates)?;
+        let mut face = None;
         if is_cube {
-            let face;
-            (coordinates, face) = self.b.cube_face(&coordinates);
-            layer = formula!(&mut self.b, IAdd(IMul(layer, 6u32), face));
+            let (within, met) = self.b.cube_face([0, 1, 2].map(|axis| coordinates[axis]));
+            (coordinates, face) = (within.into(), Some(met));
         }
-        if is_cube || clamp_to_edge {
+        if clamp_to_edge {
             sampler.wrap = Wrap::Clamp;
         }
         let offsets = offset.map(|offset| self.values(offset)).transpose()?;
-        let point = Point { image, sampler, coordinates, offsets, layer };
+        let point = Point { image, sampler, coordinates, offsets, layer, face };
         Ok(match gather {
             Some(channel) => self.gather(&point, channel as usize),
             None => self.across_levels(&point, detail),
@@ -135,6 +145,7 @@ impl Translator<'_> {
     }
 
     fn tap(&mut self, point: &Point, level: Level, position: [Value; 3]) -> Vec<Value> {
+        let position = point.face.map_or(position, |face| self.b.cube_texel(face, position, level.extent[0]));
         let texel = self.texel(&point.image, level, position);
         self.fetch(point.image.texture.format, &texel)
     }
@@ -149,7 +160,7 @@ impl Translator<'_> {
             let first = b.unary(Floor, exact);
             let places = (0..=u8::from(is_linear)).map(|step| {
                 let place = b.with_float(FAdd, first, step.into());
-                b.wrap(point.sampler.wrap, place, size)
+                if point.face.is_some() { place } else { b.wrap(point.sampler.wrap, place, size) }
             });
             (places.collect(), b.binary(FSub, exact, first))
         };
@@ -177,9 +188,8 @@ impl Builder {
         formula!(self, FToI(FMin(FMax(place, 0.0), FSub(size, 1.0))))
     }
 
-    /// The coordinates within the face that a direction meets, and that face's layer.
-    fn cube_face(&mut self, direction: &[Value]) -> (Vec<Value>, Value) {
-        let [x, y, z] = [0, 1, 2].map(|axis| direction[axis]);
+    /// Where a direction meets a cube, from 0 to 1 within the face.
+    fn cube_face(&mut self, [x, y, z]: [Value; 3]) -> ([Value; 2], Face) {
         let [size_x, size_y, size_z] = [x, y, z].map(|axis| self.abs(axis));
         let is_z = formula!(self, FLe(FMax(size_x, size_y), size_z));
         let is_y = formula!(self, And(Not(is_z), FLe(size_x, size_y)));
@@ -187,9 +197,40 @@ impl Builder {
         let sign = self.with_word(And, major, SIGN_BIT);
         let across = formula!(self, Select(is_y, x, Xor(Select(is_z, x, Xor(z, SIGN_BIT)), sign)));
         let down = formula!(self, Select(is_y, Xor(z, sign), Xor(y, SIGN_BIT)));
-        let face = formula!(self, IAdd(Or(And(is_z, 4u32), And(is_y, 2u32)), UShr(major, 31u32)));
         let within =
             [across, down].map(|axis| formula!(self, FAdd(FMul(FDiv(axis, Xor(major, sign)), 0.5), 0.5)));
-        (within.into(), face)
+        (within, Face { is_y, is_z, sign })
+    }
+
+    /// The texel of one of an array's cubes at `x` and `y`, which are floats. Just past the face's edge it
+    /// is the next face's, so that filtering leaves no seam.
+    fn cube_texel(
+        &mut self,
+        Face { is_y, is_z, sign }: Face,
+        [x, y, cube]: [Value; 3],
+        side: Value,
+    ) -> [Value; 3] {
+        let side = self.unary(IToF, side);
+        let [across, down] =
+            [x, y].map(|place| formula!(self, FSub(FDiv(FAdd(FMul(place, 2.0), 1.0), side), 1.0)));
+        let (major, signed_across) = (self.with_float(Or, sign, 1.0), self.binary(Xor, across, sign));
+        let direction = [
+            formula!(self, Select(is_y, across, Select(is_z, signed_across, major))),
+            formula!(self, Select(is_y, major, Xor(down, SIGN_BIT))),
+            formula!(self, Select(is_y, Xor(down, sign), Select(is_z, major, Xor(signed_across, SIGN_BIT)))),
+        ];
+        let (within, Face { is_y, is_z, sign }) = self.cube_face(direction);
+        let [x, y] = within.map(|axis| {
+            let place = self.binary(FMul, axis, side);
+            self.wrap(Wrap::Clamp, place, side)
+        });
+        [
+            x,
+            y,
+            formula!(
+                self,
+                IAdd(IMul(cube, 6u32), Or(Or(And(is_z, 4u32), And(is_y, 2u32)), UShr(sign, 31u32)))
+            ),
+        ]
     }
 }

@@ -26,7 +26,7 @@ impl Built {
         // The engine has checks of its own for barriers, which only HLSL can otherwise reach.
         let is_fatal =
             |finding: &&Finding| finding.kind == FindingKind::Compile && finding.severity == Severity::Error;
-        assert_eq!(findings.iter().find(is_fatal), None, "{text}");
+        assert_eq!(findings.iter().find(is_fatal), None);
         let translation = translation.unwrap();
         let (plan, findings) = resolve(&sketch, &translation, &Limits::CPU, &[]);
         assert!(!has_errors(&findings), "{findings:?}");
