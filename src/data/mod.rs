@@ -22,6 +22,7 @@ const LEAST_REST_MILLISECONDS: f64 = 100.0;
 /// It also rests this many times as long as its last read took.
 const REST_FACTOR: f64 = 9.0;
 const MOST_REST_MILLISECONDS: f64 = 1000.0;
+const NAP_MILLISECONDS: i32 = 25;
 
 /// The choices that outlast the panel.
 #[derive(Default)]
@@ -128,10 +129,10 @@ pub fn panel(app: App) -> AnyView {
     view! { <div class=move || if has_parts() { "data" } else { "data empty" }>{bar}{body}</div> }.into_any()
 }
 
-/// Leaves an animation most of the time, after a read that began at `began`.
-async fn rest(app: App, began: f64) {
-    if app.runtime.player.is_playing.get_untracked() {
-        sleep(((now() - began) * REST_FACTOR).clamp(LEAST_REST_MILLISECONDS, MOST_REST_MILLISECONDS) as i32)
-            .await;
+/// Leaves an animation most of the time after a read that began at `began`, unless the user is waiting.
+async fn rest(app: App, began: f64, is_awaited: &dyn Fn() -> bool) {
+    let end = now() + ((now() - began) * REST_FACTOR).clamp(LEAST_REST_MILLISECONDS, MOST_REST_MILLISECONDS);
+    while now() < end && app.runtime.player.is_playing.get_untracked() && !is_awaited() {
+        sleep(NAP_MILLISECONDS).await;
     }
 }

@@ -54,7 +54,7 @@ fn view(app: App, part: Arc<Part>, is_scatter: bool) -> AnyView {
             if let Some(drawn) = sampler.run(app, &part, &|| version.try_get_value() == Some(own)).await {
                 plot.try_set(drawn);
             }
-            rest(app, began).await;
+            rest(app, began, &|| false).await;
         }))
     });
     let x_options = ["index".to_owned()].into_iter().chain(columns.iter().cloned()).collect();

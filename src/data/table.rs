@@ -133,9 +133,7 @@ fn body(table: Table, part: Arc<Part>) -> AnyView {
             if let Some(bytes) = part.read(app, rows).await {
                 window.try_set((first, bytes));
             }
-            if table.first.try_get_untracked() == Some(first) {
-                rest(app, began).await;
-            }
+            rest(app, began, &|| table.first.try_get_untracked() != Some(first)).await;
         }))
     });
     live(move || {

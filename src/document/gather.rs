@@ -26,8 +26,12 @@ fn includes(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(included_name)
 }
 
+pub fn is_included(text: &str, source: &Source) -> bool {
+    includes(text).any(|name| included(std::slice::from_ref(source), name, "").is_some())
+}
+
 /// How many folders and names the two paths end with in common.
-pub fn shared_tail(path: &str, other: &str) -> usize {
+fn shared_tail(path: &str, other: &str) -> usize {
     let pairs = path.rsplit(['/', '\\']).zip(other.rsplit(['/', '\\']));
     pairs.take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
 }

@@ -96,10 +96,11 @@ async fn decide(app: App, sorted: Sorted, target: Option<String>) -> Result<(), 
     let (sketch, mains) = (app.sketch.get_untracked(), gather::mains(&sorted.sources));
     let (extended, lacked) =
         (extend(&sketch, &sorted), sorted.named(&sketch, &app.document.attachments.files.get_untracked()));
+    let is_included = |&main: &usize| gather::is_included(&extended, &sorted.sources[main]);
     let fills_gap = extended != sketch.text || !lacked.is_empty();
     match (mains.as_slice(), sorted.sources.as_slice()) {
-        ([], _) if extended != sketch.text => {}
-        (_, _) if fills_gap && sorted.has_folders => {}
+        _ if extended != sketch.text && mains.iter().all(is_included) => {}
+        _ if fills_gap && sorted.has_folders => {}
         (&[main], _) => return open(app, &sorted, main).await,
         ([_, _, ..], _) => {
             let undecided = &app.document.undecided;

@@ -34,7 +34,10 @@ impl Filled {
     }
 
     fn set(self, fill: Fill) {
-        self.app.edit(|sketch| write(sketch, &self.name.get_value(), fill));
+        // A field that is removed while it has the focus still reports its change.
+        if let Some(name) = self.name.try_get_value() {
+            self.app.edit(|sketch| write(sketch, &name, fill));
+        }
     }
 }
 

@@ -83,9 +83,6 @@ fn row(place: Place, plan: &Plan) -> AnyView {
     let choose = button(number.to_string(), move || app.threads.choose_pass(index))
         .class("number")
         .pressed(move || app.threads.pass.get() == index);
-    let size = live_text(move || {
-        place.with(|plan, pass| format!("groups of {}", product(plan.entry(pass).group_size.value)))
-    });
     let set_repeat = move |times: f64| place.change(move |_, pass| pass.repeat = times as u32);
     let repeat = number_field(
         format!("Repeats of pass {number}"),
@@ -96,7 +93,6 @@ fn row(place: Place, plan: &Plan) -> AnyView {
     let controls = [
         entry(place, plan),
         groups(place, plan),
-        element("span", "muted", [size]),
         checkbox(
             "once",
             move || place.with(|_, pass| pass.once),
@@ -215,13 +211,11 @@ fn groups(place: Place, plan: &Plan) -> AnyView {
         element("span", "axes", ["X", "Y", "Z"].into_iter().enumerate().map(field))
     };
     let worked_out = live_text(move || {
-        place
-            .with(|plan, pass| {
-                plan.launch(pass)
-                    .filter(|_| !matches!(pass.dispatch.groups, Groups::Counts(_)))
-                    .map(|launch| format!("= {}", product(launch.groups)))
-            })
-            .unwrap_or_default()
+        place.with(|plan, pass| {
+            let counts = plan.launch(pass).filter(|_| !matches!(pass.dispatch.groups, Groups::Counts(_)));
+            let counts = counts.map(|launch| format!("= {} ", product(launch.groups))).unwrap_or_default();
+            format!("{counts}groups of {}", product(plan.entry(pass).group_size.value))
+        })
     });
     element(
         "span",

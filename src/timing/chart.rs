@@ -49,7 +49,7 @@ pub(super) fn view(session: Session, chart: &Chart) -> AnyView {
         .bars
         .iter()
         .filter_map(|bar| bar.time)
-        .fold(f64::MIN_POSITIVE, |longest, time| longest.max(time.median));
+        .fold(f64::MIN_POSITIVE, |longest, time| longest.max(time.high));
     let title = (!chart.title.is_empty()).then(|| element("h3", "", [prose(&chart.title)]));
     let table =
         element("table", "", [element("tbody", "", chart.bars.iter().map(|bar| row(session, bar, longest)))]);
@@ -68,9 +68,7 @@ fn row(session: Session, bar: &Bar, longest: f64) -> AnyView {
         let note = view! { <td class="muted" colspan="4">{prose(&bar.note)}</td> }.into_any();
         return element("tr", "", [label, note]);
     };
-    // The slowest bar leaves its whisker a little room.
-    let [median, low, high] =
-        [time.median, time.low, time.high].map(|value| (value / longest * 85.0).min(100.0) as f32);
+    let [median, low, high] = [time.median, time.low, time.high].map(|value| (value / longest * 95.0) as f32);
     let (style, title) =
         (format!("--median:{median}%;--low:{low}%;--high:{high}%"), counted(time.samples, "sample"));
     let drawing = view! { <td class="drawing" style=style title=title><i /><b /></td> }.into_any();

@@ -6,6 +6,7 @@ mod sweep;
 
 use std::sync::Arc;
 
+use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use threadlens_plan::{Plan, product};
 
@@ -14,7 +15,7 @@ use self::chart::{Bar, Chart};
 use crate::app::App;
 use crate::browser::spawn;
 use crate::runtime::{Built, EngineInUse};
-use crate::widgets::{button, changing_button, element, live, live_text, nothing, text, when};
+use crate::widgets::{button, changing_button, effect, element, live, live_text, nothing, text, when};
 
 const ON_THE_CPU: &str = "This sketch runs on the CPU engine, whose times say nothing about a GPU's. It can time whole frames, and a sweep still finds the sizes at which the output changes.";
 
@@ -25,16 +26,16 @@ struct Session {
     chart: RwSignal<Option<Chart>>,
     /// The plan that the chart is about.
     subject: RwSignal<Option<Arc<Built>>>,
-    is_busy: RwSignal<bool>,
-    is_cancelled: StoredValue<bool>,
+    /// Present while measuring.
+    running: RwSignal<Option<AbortHandle>>,
 }
 
 impl Session {
-    /// The user has not stopped it, left the panel or changed the sketch.
-    fn is_wanted(self) -> bool {
-        self.is_cancelled.try_get_value() == Some(false) && untrack(|| self.is_current())
+    fn stop(self) {
+        self.running.try_with_untracked(|running| running.iter().for_each(AbortHandle::abort));
     }
 
+    /// The text is the one that was measured.
     fn is_current(self) -> bool {
         self.subject.read().as_ref().is_some_and(|built| Arc::ptr_eq(&built.sketch, &self.app.sketch.read()))
     }
@@ -45,13 +46,12 @@ impl Session {
 
     fn start(self, is_sweep: bool) {
         let runtime = self.app.runtime;
-        if self.is_busy.get_untracked() {
+        if self.running.read_untracked().is_some() {
             return;
         }
         self.chart.set(None);
         self.subject.set(runtime.loaded.get_untracked());
-        self.is_cancelled.set_value(false);
-        let Some(built) = self.subject.get_untracked().filter(|_| self.is_wanted()) else {
+        let Some(built) = self.subject.get_untracked().filter(|_| untrack(|| self.is_current())) else {
             self.subject.set(None);
             return self.show(|chart| {
                 chart.remarks.push("The present code has not run, so there is nothing to time.".to_owned())
@@ -62,16 +62,17 @@ impl Session {
         if was_playing {
             runtime.pause();
         }
-        self.is_busy.set(true);
         let (pass, is_open) =
             (self.app.threads.pass.get_untracked(), self.app.document.attachments.watch_sketch());
+        let (measuring, handle) = abortable(async move {
+            if is_sweep { sweep::run(self, &built, pass).await } else { time_passes(self, &built).await }
+        });
+        self.running.set(Some(handle));
         spawn(async move {
-            let outcome =
-                if is_sweep { sweep::run(self, &built, pass).await } else { time_passes(self, &built).await };
-            if let Err(why) = outcome {
+            if let Err(why) = measuring.await.unwrap_or_else(|_| Err("Stopped before the end.".to_owned())) {
                 self.show(|chart| chart.remarks.push(why));
             }
-            self.is_busy.try_set(false);
+            self.running.try_set(None);
             if was_playing && is_open() && !runtime.player.is_playing.get_untracked() {
                 runtime.toggle_play();
             }
@@ -84,20 +85,23 @@ pub fn panel(app: App) -> AnyView {
         app,
         chart: RwSignal::new(None),
         subject: RwSignal::new(None),
-        is_busy: RwSignal::new(false),
-        is_cancelled: StoredValue::new(false),
+        running: RwSignal::new(None),
     };
+    on_cleanup(move || session.stop());
+    effect(move || {
+        if !session.is_current() {
+            session.stop();
+        }
+    });
+    let is_busy = move || session.running.read().is_some();
     let is_on_cpu = move || matches!(app.runtime.engine.get(), Some(EngineInUse::Cpu { .. }));
     let time = changing_button(move || {
         button(if is_on_cpu() { "Time a frame" } else { "Time the passes" }, move || session.start(false))
     });
-    let stop = when(
-        move || session.is_busy.get(),
-        move || button("Stop", move || session.is_cancelled.set_value(true)).view(),
-    );
+    let stop = when(is_busy, move || button("Stop", move || session.stop()).view());
     let status = live_text(move || {
         let is_old = session.subject.read().is_some() && !session.is_current();
-        match (session.is_busy.get(), is_old) {
+        match (is_busy(), is_old) {
             (true, _) => "Measuring…",
             (false, true) => "The sketch has changed since this was measured.",
             (false, false) => "",

@@ -86,9 +86,6 @@ pub(super) async fn run(session: Session, built: &Built, pass: usize) -> Result<
     // From the largest down, so that each time warns of a smaller size that would hang the GPU.
     let mut last = (launch.size, present.time);
     for (index, &size) in sizes.iter().enumerate().rev() {
-        if !session.is_wanted() {
-            break;
-        }
         let mut bar = Bar { label: product(size), ..Bar::default() };
         if size == launch.size {
             (bar.time, bar.note, bar.is_present) = (present.time, "present size".to_owned(), true);

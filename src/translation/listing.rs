@@ -65,11 +65,7 @@ fn start(app: App, holder: &web_sys::Element, origins: Origins, trouble: RwSigna
                 origins.try_set(None);
                 return listing.show("");
             };
-            match app
-                .tools
-                .call(&ListWgsl { text: built.sketch.text.clone(), program: built.program.clone() })
-                .await
-            {
+            match app.tools.call(&ListWgsl(built.program.clone())).await {
                 Ok(listed) => {
                     listing.show(&listed.wgsl);
                     origins.try_set(Some((built.sketch.clone(), listed.origins)));

@@ -55,11 +55,7 @@ fn script(app: App, name: String) -> AnyView {
                     "The C# script needs a sketch that can run. Mend its errors first.".to_owned(),
                 )));
             };
-            let call = WriteUnityScript {
-                text: built.sketch.text.clone(),
-                program: built.program.clone(),
-                class_name,
-            };
+            let call = WriteUnityScript { program: built.program.clone(), class_name };
             let reply = app.runtime.compilers.front_end(built.plan.language).call(&call).await;
             script.try_set(reply.map_err(|crash| format!("The compiler {}", crash.describe())));
         }))

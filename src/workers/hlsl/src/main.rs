@@ -15,8 +15,8 @@ fn main() {
         call.answer(|Describe { text, offset }| {
             hover_setting(&text, offset as usize).or_else(|| assist::hover(&text, offset as usize))
         });
-        call.answer(|WriteUnityScript { text, program, class_name }| {
-            let Program { translation, plan, .. } = program.unpack();
+        call.answer(|WriteUnityScript { program, class_name }| {
+            let Program { text, translation, plan } = program.unpack();
             unity_script(&Sketch::parse(text), &translation, &plan, &class_name)
         });
     });

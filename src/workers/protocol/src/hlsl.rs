@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::compiler::Program;
 use crate::{Packed, call};
 
-/// The reply is a C# `MonoBehaviour`. `program` is what `text` compiled to.
+/// The reply is a C# `MonoBehaviour`.
 #[derive(Serialize, Deserialize)]
 pub struct WriteUnityScript {
-    pub text: String,
     pub program: Packed<Program>,
     pub class_name: String,
 }

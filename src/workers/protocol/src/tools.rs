@@ -35,17 +35,14 @@ pub struct WriteTable {
 }
 call!(WriteTable => ByteBuf);
 
-/// The WGSL that `text` was translated to.
+/// The WGSL that a sketch was translated to.
 #[derive(Serialize, Deserialize)]
-pub struct ListWgsl {
-    pub text: String,
-    pub program: Packed<Program>,
-}
+pub struct ListWgsl(pub Packed<Program>);
 call!(ListWgsl => Listing);
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Listing {
     pub wgsl: String,
-    /// For each line, the line of the text that it came from, counted from 1. Generated code has 0.
+    /// For each line, the line of the sketch that it came from, counted from 1. Generated code has 0.
     pub origins: Vec<u32>,
 }

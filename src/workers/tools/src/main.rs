@@ -4,6 +4,7 @@ use qrcodegen::QrCodeEcc;
 use serde_bytes::ByteBuf;
 use threadlens_plan::{Span, table};
 use threadlens_protocol::Envelope;
+use threadlens_protocol::compiler::Program;
 use threadlens_protocol::tools::{EncodeQr, ListWgsl, Listing, QrCode, ReadTable, WriteTable};
 
 fn main() {
@@ -31,8 +32,8 @@ fn write_table(WriteTable { name, form, cells, has_headings }: WriteTable) -> By
     csv.into()
 }
 
-fn list_wgsl(ListWgsl { text, program }: ListWgsl) -> Listing {
-    let translation = program.unpack().translation;
+fn list_wgsl(ListWgsl(program): ListWgsl) -> Listing {
+    let Program { text, translation, .. } = program.unpack();
     let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let mut next = 0;
     let origin = |line: &str| {
