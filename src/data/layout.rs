@@ -12,7 +12,7 @@ use crate::widgets::{element, prose, text};
 const MOST_BLOCKS: usize = 200;
 /// An array shows two elements, or as many as fill this.
 const BYTES_SHOWN_OF_AN_ARRAY: u32 = 32;
-/// A longer block is drawn at this length.
+/// Blocks are as wide as they are long up to this, unless their text needs more room.
 const MOST_BYTES_TO_SCALE: u64 = 16;
 
 struct Block {
@@ -31,7 +31,7 @@ struct Diagram {
 }
 
 pub(super) fn view(_: App, part: Arc<Part>) -> AnyView {
-    let ty = match &part.whole {
+    let ty = match &*part.whole {
         Form::Uniform(ty) | Form::Buffer { ty, .. } => ty,
         Form::Texture(texture) => {
             let (format, bytes) =

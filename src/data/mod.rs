@@ -67,11 +67,15 @@ pub fn panel(app: App) -> AnyView {
     });
     let position = move || {
         let (parts, label) = (parts.read(), app.data.part.get());
-        let shown = app.runtime.loaded.get().and_then(|loaded| loaded.plan.show);
+        let loaded = app.runtime.loaded.get();
+        let shown = loaded.as_ref().and_then(|loaded| loaded.plan.show);
+        let is_output =
+            |part: &Part| loaded.as_ref().is_some_and(|loaded| loaded.plan.changes(part.resource));
         let find = |is_it: &dyn Fn(&Part) -> bool| parts.iter().position(|part| is_it(part));
         let is_array = |part: &Part| matches!(part.form, Form::Buffer { .. }) && part.rows() > 1;
         (find(&|part| part.label == label))
             .or_else(|| find(&|part| is_array(part) && Some(part.resource) == shown))
+            .or_else(|| find(&|part| is_array(part) && is_output(part)))
             .or_else(|| find(&is_array))
             .or_else(|| find(&|part| Some(part.resource) == shown))
             .unwrap_or_default()

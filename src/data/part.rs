@@ -7,6 +7,7 @@ use threadlens_plan::{Field, Form, Plan, ResourceId, Shape, Type, volume};
 
 use crate::app::App;
 
+const MOST_PARTS: usize = 1024;
 /// An array of arrays is one long array where its rows would have more scalars.
 const MOST_SCALARS_IN_A_NESTED_ROW: u64 = 64;
 /// Wider rows are only drawn as a layout and saved as raw bytes.
@@ -25,16 +26,16 @@ pub struct Part {
     /// As if it were a resource of its own.
     pub form: Form,
     /// That of the whole resource.
-    pub whole: Form,
+    pub whole: Arc<Form>,
 }
 
 impl Part {
     pub fn all(plan: &Plan) -> Vec<Arc<Self>> {
         let mut parts = Vec::new();
         for (id, resource) in plan.resources.iter().enumerate() {
-            let name = &resource.declared.name;
+            let (name, whole) = (&resource.declared.name, Arc::new(resource.form.clone()));
             let mut add = |label, offset, form| {
-                let whole = resource.form.clone();
+                let whole = whole.clone();
                 parts.push(Arc::new(Self {
                     resource: id,
                     resource_name: name.clone(),
@@ -53,6 +54,7 @@ impl Part {
                 form => add(name.clone(), 0, form.clone()),
             }
         }
+        parts.truncate(MOST_PARTS);
         parts
     }
 

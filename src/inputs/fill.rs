@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use threadlens_plan::sketch::{Directive, Fill};
 use threadlens_plan::{Asset, Form, Plan, Sketch, TextEdit, pictures};
 
-use super::{read_numbers, spell};
+use super::{limited, read_numbers, spell};
 use crate::app::App;
 use crate::document::{attachments, files};
 use crate::widgets::{
@@ -49,7 +49,17 @@ fn write(sketch: &Sketch, name: &str, fill: Fill) -> Vec<TextEdit> {
         Directive::Size(sized, lengths) => brings_size && sized.text == name && lengths.len() == 1,
         _ => false,
     };
-    sketch.replace_all(&is_replaced, Some(Directive::Fill(name.into(), fill)))
+    let (setting, field) = (Directive::Fill(name.into(), fill), format!("{name}."));
+    let is_of_field = |directive: &Directive| matches!(directive, Directive::Fill(filled, _) if filled.text.starts_with(&field));
+    match sketch.settings.iter().find(|setting| is_of_field(&setting.directive)) {
+        // Fills apply in order, so the whole must come before its fields.
+        Some(first) => {
+            let mut edits = sketch.replace_all(&is_replaced, None);
+            edits.push(TextEdit::insert(first.span.start, format!("{setting}\n")));
+            edits
+        }
+        None => sketch.replace_all(&is_replaced, Some(setting)),
+    }
 }
 
 fn fill_from(name: &str, asset: &Asset) -> Fill {
@@ -87,7 +97,7 @@ pub(super) fn view(app: App, resource: &str) -> AnyView {
         element(
             "span",
             "row",
-            [controls(&whole), attach].into_iter().chain(fields.split_whitespace().map(controls)),
+            [controls(&whole), attach].into_iter().chain(limited(fields.split_whitespace().map(controls))),
         )
     })
 }

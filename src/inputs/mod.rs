@@ -13,6 +13,7 @@ use crate::app::App;
 use crate::widgets::{element, text};
 
 pub const PANEL: &str = "inputs";
+const MOST_ROWS: usize = 128;
 
 pub fn panel(app: App) -> AnyView {
     let planned = element("div", "stack", [values::view(app), resources::view(app)]);
@@ -24,6 +25,15 @@ pub fn panel(app: App) -> AnyView {
 /// Controls that edit by way of the plan, and so are off while the text is too broken to have one.
 pub fn while_planned(app: App, controls: AnyView) -> AnyView {
     view! { <fieldset disabled=move || app.runtime.is_unplanned()>{controls}</fieldset> }.into_any()
+}
+
+/// As many of `rows` as a panel can keep up to date, and a word on any others.
+pub fn limited(mut rows: impl Iterator<Item = AnyView>) -> Vec<AnyView> {
+    let mut shown: Vec<_> = rows.by_ref().take(MOST_ROWS).collect();
+    shown.extend(rows.next().map(|_| {
+        text("p", "muted", format!("These are the first {MOST_ROWS}. Set the others in the text."))
+    }));
+    shown
 }
 
 /// A heading and its rows, or nothing where there are no rows.

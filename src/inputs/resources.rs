@@ -6,7 +6,7 @@ use threadlens_plan::{
     Form, Format, Language, Plan, PlannedResource, ResourceId, ResourceKind, TextureClass, edits, product,
 };
 
-use super::{fill, row, section};
+use super::{fill, limited, row, section};
 use crate::app::App;
 use crate::widgets::{Numbers, element, keyed, live_text, number_field, select, text};
 
@@ -47,7 +47,7 @@ pub(super) fn view(app: App) -> AnyView {
     keyed(shapes, move || {
         let rows = app
             .runtime
-            .with_plan(|plan| Some(listed(plan).map(|(id, _)| resource_row(app, plan, id)).collect()));
+            .with_plan(|plan| Some(limited(listed(plan).map(|(id, _)| resource_row(app, plan, id)))));
         section("Resources", rows.unwrap_or_default())
     })
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use threadlens_plan::sketch::{Directive, Live, Value};
 use threadlens_plan::{Control, KeywordSet, Language, Scalar, Sketch, TextEdit, edits};
 
-use super::{read_numbers, row, section, spell};
+use super::{limited, read_numbers, row, section, spell};
 use crate::app::App;
 use crate::browser::{sleep, spawn};
 use crate::widgets::{
@@ -88,7 +88,7 @@ pub(super) fn view(app: App) -> AnyView {
                 plan.language == Language::ComputeToys && control.live.is_some() && control.setting.is_none()
             };
             let controls = plan.controls.iter().enumerate().filter(|(_, control)| !is_given(control));
-            Some(controls.map(|(index, control)| control_row(Knob { app, index }, control)).collect())
+            Some(limited(controls.map(|(index, control)| control_row(Knob { app, index }, control))))
         });
         section("Values", rows.unwrap_or_default())
     })
@@ -264,7 +264,7 @@ pub(super) fn keywords(app: App) -> AnyView {
         move || sets().iter().map(|set| format!("{} {};", set.names.join(" "), set.may_be_off)).collect();
     keyed(names, move || {
         let switch = |(index, set): (usize, KeywordSet)| {
-            let active = move || sets().get(index).and_then(|set| set.active);
+            let active = move || app.runtime.with_plan(|plan| plan.keywords.get(index)?.active);
             let (names, offset) = (set.names.clone(), usize::from(set.may_be_off));
             let choose =
                 move |chosen: Option<usize>| app.edit(|sketch| choose_keyword(sketch, &names, chosen));
@@ -281,7 +281,7 @@ pub(super) fn keywords(app: App) -> AnyView {
             );
             element("span", "unlabelled", [list])
         };
-        let switches: Vec<_> = sets().into_iter().enumerate().map(switch).collect();
+        let switches = limited(sets().into_iter().enumerate().map(switch));
         section(
             "Keywords",
             (!switches.is_empty()).then(|| element("div", "row", switches)).into_iter().collect(),

@@ -7,7 +7,7 @@ use threadlens_plan::sketch::{Dispatch, Groups};
 use threadlens_plan::{Form, Pass, Plan, edits, product};
 
 use crate::app::App;
-use crate::inputs::while_planned;
+use crate::inputs::{limited, while_planned};
 use crate::widgets::{
     Icon, Numbers, button, checkbox, element, keyed, live_text, number_field, select, text, when,
 };
@@ -52,9 +52,8 @@ pub fn panel(app: App) -> AnyView {
         app.runtime.with_plan(shape).unwrap_or_default()
     };
     let list = keyed(shape, move || {
-        let rows = |plan: &Plan| {
-            Some((0..plan.passes.len()).map(|index| row(Place { app, index }, plan)).collect::<Vec<_>>())
-        };
+        let rows =
+            |plan: &Plan| Some(limited((0..plan.passes.len()).map(|index| row(Place { app, index }, plan))));
         element("ol", "passes", app.runtime.with_plan(rows).unwrap_or_default())
     });
     let add = move || {

@@ -34,7 +34,10 @@ pub(super) fn start(picture: Picture, is_recording: RwSignal<bool>) {
 async fn record(picture: Picture, is_recording: RwSignal<bool>) -> Result<Blob, &'static str> {
     let (app, unable) = (picture.app, |_| "This browser cannot record WebM.");
     let [frame, film]: [HtmlCanvasElement; 2] = [create("canvas"), create("canvas")];
-    capture(picture, &frame).await.ok_or("There is no picture to record.")?;
+    while capture(picture, &frame).await.is_none() {
+        app.runtime.is_busy().then_some(()).ok_or("There is no picture to record.")?;
+        next_animation_frame().await;
+    }
     resize(&film, film_size([frame.width(), frame.height()]));
     project(picture, &frame, &film);
 

@@ -71,14 +71,7 @@ impl Bench {
         let (engine, mut hasher) = (self.engine(), DefaultHasher::new());
         engine.reset();
         engine.run(&Inputs::at_frame(0)).await.map_err(explain)?;
-        let is_changed = |id| {
-            plan.passes.iter().any(|pass| {
-                let mut swaps = pass.swaps_each_repeat.iter().chain(&pass.swaps_after);
-                swaps.any(|&(a, b)| a == id || b == id)
-                    || plan.entry(pass).uses.iter().any(|used| used.resource == id && used.writes)
-            })
-        };
-        for id in (0..plan.resources.len()).filter(|&id| is_changed(id)) {
+        for id in (0..plan.resources.len()).filter(|&id| plan.changes(id)) {
             let size = plan.resources[id].form.byte_size();
             for start in (0..size).step_by(CHUNK_BYTES as usize) {
                 hasher

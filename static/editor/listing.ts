@@ -19,6 +19,7 @@ export class Listing {
     };
     const extensions = [
       lineNumbers(),
+      EditorView.lineWrapping,
       highlighting("wgsl"),
       EditorState.readOnly.of(true),
       EditorView.contentAttributes.of({ "aria-label": "Generated WGSL. Enter goes to the line's source." }),

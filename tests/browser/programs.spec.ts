@@ -57,22 +57,6 @@ test("sliders, pickers and sources write settings, and a drag keeps its slider",
   await expect.poll(() => app.colourAt([3, 3])).toEqual([255, 255, 51]);
   await app.field("Source of clock").selectOption("time");
   await expect(app.editor).toContainText("//! set clock time");
-
-  await app.button("Record as WebM").click();
-  const frame = async () => Number(/\d+/.exec(await page.locator(".clock").innerText())?.[0] ?? 0);
-  await expect.poll(frame).toBeGreaterThan((await frame()) + 30);
-  const video = await app.download(app.button("Record as WebM"));
-  expect(video.name).toMatch(/\.webm$/);
-  const player = await page.context().newPage();
-  const colour = await player.evaluate(async (bytes) => {
-    const film = Object.assign(document.createElement("video"), { muted: true, src: URL.createObjectURL(new Blob([bytes])) });
-    await film.play();
-    await new Promise((shown) => film.requestVideoFrameCallback(shown));
-    const context = new OffscreenCanvas(1, 1).getContext("2d")!;
-    context.drawImage(film, 0, 0, 1, 1);
-    return [...context.getImageData(0, 0, 1, 1).data].slice(0, 3).map((level) => Math.round(level / 51));
-  }, new Uint8Array(video.bytes));
-  expect(colour).toEqual([5, 5, 1]);
 });
 
 test("a CSV file fills a buffer, survives a reload, travels in the download and stays with its sketch", async ({ app, page, newTab, freshProfile }) => {
@@ -81,11 +65,10 @@ test("a CSV file fills a buffer, survives a reload, travels in the download and 
   await expect(app.editor).toContainText("//! fill input data Heights.CSV");
   await expect(app.panel.getByRole("listitem")).toHaveText([/Heights.CSV\s*4 numbers/]);
   await expect.poll(() => app.valueAt([3])).toEqual([-8]);
-  const link = await app.button("Share").click().then(async () => {
-    await expect(page.getByRole("dialog")).toContainText("A link cannot carry files");
-    await expect(app.field("Link")).toHaveValue(/#v1=/);
-    return app.field("Link").inputValue();
-  });
+  await app.button("Share").click();
+  await expect(page.getByRole("dialog")).toContainText("A link cannot carry files");
+  await expect(app.field("Link")).toHaveValue(/#v1=/);
+  const link = await app.field("Link").inputValue();
   const bundle = await app.download(app.button("Download with files"));
 
   await page.reload();
@@ -213,6 +196,25 @@ for (const platform of ["webgpu", "no-webgpu"] as const) {
   test.describe(platform, () => {
     test.use({ platform });
 
+    test("an animation is recorded as a video that plays", async ({ app, page }) => {
+      await app.run(painting("vec4f(1, u.level, 0.2, 1)", { settings: "//! size image 32 32\n//! set clock time" }) + UNIFORMS);
+      await app.button("Record as WebM").click();
+      const frame = async () => Number(/\d+/.exec(await page.locator(".clock").innerText())?.[0] ?? 0);
+      await expect.poll(frame).toBeGreaterThan((await frame()) + 20);
+      const video = await app.download(app.button("Record as WebM"));
+      expect(video.name).toMatch(/\.webm$/);
+      const player = await page.context().newPage();
+      const colour = await player.evaluate(async (bytes) => {
+        const film = Object.assign(document.createElement("video"), { muted: true, src: URL.createObjectURL(new Blob([bytes])) });
+        await film.play();
+        await new Promise((shown) => film.requestVideoFrameCallback(shown));
+        const context = new OffscreenCanvas(1, 1).getContext("2d")!;
+        context.drawImage(film, 0, 0, 1, 1);
+        return [...context.getImageData(0, 0, 1, 1).data].slice(0, 3).map((level) => Math.round(level / 51));
+      }, new Uint8Array(video.bytes));
+      expect(colour).toEqual([5, 0, 1]);
+    });
+
     test("a sweep marks the sizes that change the output, and applies one over the same threads", async ({ app }) => {
       const text = `//! size a 1024\n//! dispatch 16\n${buffer("a", "array<u32>")}${kernel("main", "a[id.x] = lane % 32;")}`;
       await app.run(text, { panel: "timing" });
@@ -239,10 +241,24 @@ test("the CPU engine's order changes a racy answer", async ({ app }) => {
   await expect.poll(() => app.valueAt([0])).toEqual([3]);
 });
 
-test("the gallery groups every example, and opens one", async ({ app, page }) => {
+test("timing an animation leaves its state alone", async ({ app }) => {
+  const passes = kernel("start", "n[0] = 100;", "1") + kernel("step", "n[0] += 1 + u32(min(u.clock, 0));", "1");
+  const settings = "//! set clock time\n//! dispatch start 1 once\n//! dispatch step 1\n";
+  await app.run(settings + UNIFORMS + buffer("n", "array<u32, 2>") + passes, { panel: "timing" });
+  await app.button("Pause").click();
+  await app.button("Reset").click();
+  await expect.poll(() => app.valueAt([0])).toEqual([101]);
+  await app.button("Time the passes").click();
+  await expect(app.panel.getByRole("row")).toHaveText([/start.*s to .*first frame only/, /step.*s to /]);
+  await app.button("Step one frame").click();
+  await expect.poll(() => app.valueAt([0])).toEqual([102]);
+});
+
+test("the gallery groups the examples with their thumbnails, and opens one", async ({ app, page }) => {
   await app.visit();
   await app.button("Examples").click();
   await expect(page.getByRole("dialog").getByRole("heading", { level: 3 }).first()).toHaveText("First steps");
+  await expect(app.button("Prefix sum").locator("img")).not.toHaveJSProperty("naturalWidth", 0);
   await app.button("Prefix sum").click();
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(app.editor).toContainText("// Prefix sum");

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use threadlens_plan::{Command, Inputs, Pass, Plan, Playhead, Report, ResourceId};
+use threadlens_plan::{Command, Inputs, Plan, Playhead, Report, ResourceId};
 
 use crate::context::Context;
 use crate::program::Program;
@@ -119,7 +119,7 @@ impl Stage {
     pub fn back_up(&self, context: &Context, encoder: &mut wgpu::CommandEncoder) -> Backup {
         let plan = self.plan();
         let mut copies: Vec<Option<Slot>> = self.slots.iter().map(|_| None).collect();
-        for id in (0..copies.len()).filter(|&id| may_change(plan, id) && !plan.is_pure_output(id)) {
+        for id in (0..copies.len()).filter(|&id| plan.changes(id) && !plan.is_pure_output(id)) {
             let (slot, copy) = (self.playhead.slot(id), Slot::new(context, &plan.resources[id].form));
             self.slots[slot].copy_to(encoder, &copy);
             copies[slot] = Some(copy);
@@ -133,12 +133,4 @@ impl Stage {
         }
         self.playhead = playhead.clone();
     }
-}
-
-fn may_change(plan: &Plan, resource: ResourceId) -> bool {
-    let changes = |pass: &Pass| {
-        pass.swaps_each_repeat.iter().chain(&pass.swaps_after).any(|&(a, b)| a == resource || b == resource)
-            || plan.entry(pass).uses.iter().any(|used| used.resource == resource && used.writes)
-    };
-    plan.resources[resource].declared.mirrors.is_some() || plan.passes.iter().any(changes)
 }

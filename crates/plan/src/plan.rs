@@ -191,6 +191,20 @@ impl Plan {
         })
     }
 
+    /// Whether a frame can leave `resource` holding something else.
+    pub fn changes(&self, resource: ResourceId) -> bool {
+        let changes = |pass: &Pass| {
+            pass.swaps_each_repeat
+                .iter()
+                .chain(&pass.swaps_after)
+                .any(|&(a, b)| a == resource || b == resource)
+                || self.entry(pass).uses.iter().any(|used| used.resource == resource && used.writes)
+        };
+        let is_mirror =
+            self.resources.get(resource).is_some_and(|planned| planned.declared.mirrors.is_some());
+        is_mirror || self.passes.iter().any(changes)
+    }
+
     /// Whether nothing reads what the passes write to `resource`. When an edit keeps a simulation's
     /// state these still start afresh, so that what the new code fails to write does not look written.
     pub fn is_pure_output(&self, resource: ResourceId) -> bool {
