@@ -7,6 +7,7 @@
 //! The code depends on the plan as little as it can. Sizes, counts and budgets reach it as data.
 
 mod bindings;
+mod bounds;
 mod costs;
 mod guards;
 mod launches;
@@ -52,8 +53,12 @@ pub(crate) fn fit(
     let tree = parse(&bare);
     let is_in_buffer = bindings::in_buffers(job, &tree);
     needs::check(job, &tree, &is_in_buffer)?;
-    let (unguarded, binding) = SourceMap::rewrite(&bare, bindings::rewrite(job, &tree, &is_in_buffer)?);
-    let source_map = translation.source_map.clone().then(accepting).then(baring).then(binding);
+    let bounded = (plan.language == Language::Hlsl)
+        .then(|| SourceMap::rewrite(&bare, bounds::rewrite(job, &tree, &is_in_buffer)));
+    let tree = bounded.as_ref().map_or(tree, |(text, _)| parse(text));
+    let (unguarded, binding) = SourceMap::rewrite(tree.text, bindings::rewrite(job, &tree, &is_in_buffer)?);
+    let bounding = bounded.map(|(_, map)| map).unwrap_or_default();
+    let source_map = translation.source_map.clone().then(accepting).then(baring).then(bounding).then(binding);
 
     let tree = parse(&unguarded);
     let guards = Guards::place(job, &tree);
