@@ -1,6 +1,7 @@
 // Stands in for the core library of Unity's scriptable render pipelines: its constants, texture
 // macros and smallest helpers.
 #pragma once
+#include "UnityShaderVariables.cginc"
 
 #define real float
 #define real2 float2
@@ -40,6 +41,11 @@
 #define SAMPLE_TEXTURE3D_LOD(source, state, at, level) source.SampleLevel(state, at, level)
 #define SAMPLE_TEXTURECUBE_LOD(source, state, at, level) source.SampleLevel(state, at, level)
 #define GATHER_TEXTURE2D(source, state, at) source.Gather(state, at)
+#define TEXTURE2D_X(name) TEXTURE2D(name)
+#define RW_TEXTURE2D_X(element, name) RW_TEXTURE2D(element, name)
+#define COORD_TEXTURE2D_X(at) (at)
+#define LOAD_TEXTURE2D_X(source, at) LOAD_TEXTURE2D(source, at)
+#define SAMPLE_TEXTURE2D_X_LOD(source, state, at, level) SAMPLE_TEXTURE2D_LOD(source, state, at, level)
 #define ZERO_INITIALIZE(type, name) name = (type)0;
 
 #define STAND_IN_HELPERS(T) \

@@ -143,18 +143,15 @@ impl<'a> Checker<'_, 'a> {
                 ));
             }
             GlobalKind::Shared
-        } else if written.has("static") {
+        } else if written.has("static") || value.as_ref().is_some_and(|value| value.value.is_none()) {
+            // No setting could hold an initialiser that is worked out while running.
             self.static_kind(variable, &ty, value)?
         } else {
             let is_own_block = written.name.text == "ConstantBuffer";
             let block = block
                 .map(str::to_owned)
                 .or_else(|| is_own_block.then(|| format!("{}_block", variable.name.text)));
-            let default = value.map(|value| {
-                let why = "a uniform's initialiser must be a finite constant. Write `static` before it if it is no uniform";
-                value.value.ok_or_else(|| Error::unsupported(span, "This initialiser", why))
-            });
-            GlobalKind::Uniform { block, default: default.transpose()? }
+            GlobalKind::Uniform { block, default: value.and_then(|value| value.value) }
         };
         Ok((ty, kind))
     }

@@ -5,9 +5,9 @@ use threadlens_plan::Span;
 use super::{Checker, Symbol};
 use crate::ast::{self, ExprKind, Name};
 use crate::error::{Error, Result};
-use crate::ir::{Expr, GlobalId, GlobalKind, Op, StatementKind};
+use crate::ir::{Expr, GlobalId, GlobalKind, Helper, Op, StatementKind};
 use crate::lex;
-use crate::parts::{change_scalar, part, swizzle};
+use crate::parts::{part, swizzle};
 use crate::types::{Class, Scalar, Type};
 
 impl<'a> Checker<'_, 'a> {
@@ -172,8 +172,8 @@ impl<'a> Checker<'_, 'a> {
         };
         let mut index = self.whole_numbers(index, 1)?;
         match index.number() {
-            Some(number) if is_buffer && number < 0.0 => index = change_scalar(index, Scalar::Uint),
-            Some(number) if !is_buffer && !(0.0..base.ty.part_count().into()).contains(&number) => {
+            _ if is_buffer => index = buffer_index(index),
+            Some(number) if !(0.0..base.ty.part_count().into()).contains(&number) => {
                 let (ty, last) = (&base.ty, base.ty.part_count() - 1);
                 return Err(Error::new(
                     index.span,
@@ -205,6 +205,16 @@ impl<'a> Checker<'_, 'a> {
     }
 }
 
+/// WGSL compilers refuse a constant index that no buffer could have, where Direct3D reads zero.
+pub fn buffer_index(index: Expr) -> Expr {
+    static AT_RUN_TIME: Helper = Helper { name: "at_run_time", body: "return a;" };
+    if index.number().is_none_or(|number| (0.0..16_777_216.0).contains(&number)) {
+        return index;
+    }
+    let (ty, span) = (index.ty.clone(), index.span);
+    Expr::new(Op::Helper(&AT_RUN_TIME), vec![index], ty, span)
+}
+
 pub fn pair_of(operands: Vec<Expr>) -> [Expr; 2] {
     let mut operands = operands.into_iter();
     [(); 2].map(|()| operands.next().unwrap_or_else(|| Expr::void(Span::default())))
@@ -230,6 +240,10 @@ fn number(text: &str, span: Span) -> Result<Expr> {
         0..=0xffff_ffff => Type::UINT,
         // Too large for any integer, it can only be meant for a float.
         _ if suffix.is_empty() && !text.starts_with('0') => Type::FLOAT,
+        // Unity's compiler keeps the low 32 bits.
+        _ if !suffix.contains(['l', 'L']) => {
+            return Ok(Expr::spread((value as u32).into(), &Type::UINT, span));
+        }
         _ => return Err(Error::unsupported(span, &format!("`{text}`"), "WebGPU has only 32-bit numbers")),
     };
     Ok(Expr::spread(value as f64, &ty, span))

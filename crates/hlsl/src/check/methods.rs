@@ -3,6 +3,7 @@
 use threadlens_plan::{Dimension, Span};
 
 use super::Checker;
+use super::expressions::buffer_index;
 use crate::ast::{BinaryOp, MethodCall};
 use crate::error::{Error, Result};
 use crate::intrinsics::{self, Rule};
@@ -293,7 +294,7 @@ impl<'a> Checker<'_, 'a> {
         let uint = |number: u32| Expr::spread(number.into(), &Type::UINT, span);
         let address = self.convert(values.remove(0), &Type::UINT)?;
         let first = self.binary(BinaryOp::Divide, address, uint(4), span)?;
-        let first = self.save(first);
+        let first = self.save(buffer_index(first));
         let word = |index: u32| {
             let index = match index {
                 0 => first.clone(),
