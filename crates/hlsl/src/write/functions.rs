@@ -88,11 +88,9 @@ impl<'m> Writer<'m> {
                 uses.extend(binding.resource.map(|resource| Use { resource, reads, writes }));
             }
             if used.has_counter || (matches!(class, Some(Class::Combined(_))) && reads) {
-                uses.extend(binding.companion.map(|resource| Use {
-                    resource,
-                    reads: true,
-                    writes: used.has_counter,
-                }));
+                // The count of a list that is only appended to is an output, and starts afresh with the list.
+                let (reads, writes) = (class != Some(Class::Append), used.has_counter);
+                uses.extend(binding.companion.map(|resource| Use { resource, reads, writes }));
             }
         }
         uses.sort_by_key(|used| used.resource);
