@@ -3,7 +3,7 @@
 use threadlens_plan::{Finding, Language, Sketch, SourceMap, TextEdit, Translated, Translation};
 
 use crate::lower::{compile, relocate};
-use crate::syntax::{Collective, Tree, parse};
+use crate::syntax::{Collective, DeclKind, Tree, parse};
 use crate::{gaps, reflect, toys, uniformity};
 
 /// Translates a sketch in WGSL or in the compute.toys dialect.
@@ -20,9 +20,9 @@ pub(crate) fn standard(sketch: &Sketch, wgsl: &str, source_map: SourceMap) -> Tr
     if let Some(error) = tree.errors.first() {
         return Translated { translation: None, findings: vec![relocate(error.clone(), &source_map)] };
     }
-    if !tree.odd_spaces.is_empty() {
-        let spaces = tree.odd_spaces.iter().map(|&span| TextEdit::replace(span, " "));
-        let (cleaned, cleaning) = SourceMap::rewrite(wgsl, spaces.collect());
+    let edits = cleaning(&tree);
+    if !edits.is_empty() {
+        let (cleaned, cleaning) = SourceMap::rewrite(wgsl, edits);
         return standard(sketch, &cleaned, source_map.then(cleaning));
     }
     match gaps::close(&tree) {
@@ -31,6 +31,23 @@ pub(crate) fn standard(sketch: &Sketch, wgsl: &str, source_map: SourceMap) -> Tr
         }
         None => check(sketch, &tree, &source_map, &tree, &source_map),
     }
+}
+
+/// Makes odd spaces plain, and immediate data, which few browsers have, a uniform.
+fn cleaning(tree: &Tree) -> Vec<TextEdit> {
+    /// The last that WebGPU allows.
+    const LAST_BINDING: usize = 999;
+    let mut edits: Vec<_> = tree.odd_spaces.iter().map(|&span| TextEdit::replace(span, " ")).collect();
+    if !edits.is_empty() {
+        return edits;
+    }
+    let immediates = tree.globals.iter().filter(|&&decl| tree.address_space(decl) == Some("immediate"));
+    for (&decl, binding) in immediates.zip((0..=LAST_BINDING).rev()) {
+        let DeclKind::Var { template } = &tree[decl].kind else { continue };
+        edits.push(TextEdit::insert(tree[decl].span.start, format!("@group(0) @binding({binding}) ")));
+        edits.push(TextEdit::replace(tree[template[0]].span, "uniform"));
+    }
+    edits
 }
 
 /// `written` is what the browser gets and `closed` what naga gets, each with its way back to the sketch.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use threadlens_plan::{Span, TextEdit};
 
 use super::{Rewritten, edited};
-use crate::syntax::{DeclId, DeclKind, Tree};
+use crate::syntax::{Collective, DeclId, DeclKind, ExprKind, Tree, UnaryOp};
 use crate::writer::GENERATED;
 
 /// Each with its formula, in which `$` begins another built-in value or the group's `size`.
@@ -41,14 +41,27 @@ pub(super) fn emulate(tree: &Tree) -> Option<Rewritten> {
             );
         }
     }
+    edited(tree, edits)
+}
+
+/// naga has no `subgroupElect`, takes a lane only as a `u32`, and reads `a--b` as a decrement.
+pub(super) fn respell(tree: &Tree) -> Option<Rewritten> {
+    let mut edits = Vec::new();
     for (id, expr) in tree.exprs() {
-        if let Some(("subgroupElect", [])) = tree.builtin_call(id)
-            && !tree
-                .global_around(expr.span)
-                .and_then(|decl| tree[decl].function())
-                .is_some_and(|function| function.parentheses.contains(expr.span))
-        {
-            edits.push(TextEdit::replace(expr.span, "bool(subgroupExclusiveAdd(1u) == 0u)"));
+        match (tree.builtin_call(id), &expr.kind) {
+            (Some(("subgroupElect", [])), _) => {
+                edits.push(TextEdit::replace(expr.span, "bool(subgroupExclusiveAdd(1u) == 0u)"));
+            }
+            (Some((name, &[_, lane])), _) if Collective::of(name).is_some() => {
+                edits.push(TextEdit::insert(tree[lane].span.start, "u32("));
+                edits.push(TextEdit::insert(tree[lane].span.end, ")"));
+            }
+            (_, ExprKind::Unary(UnaryOp::Negate, _))
+                if tree.text[..expr.span.start as usize].ends_with('-') =>
+            {
+                edits.push(TextEdit::insert(expr.span.start, " "));
+            }
+            _ => {}
         }
     }
     edited(tree, edits)

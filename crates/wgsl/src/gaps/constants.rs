@@ -1,4 +1,4 @@
-//! Replaces calls in constant expressions that naga cannot evaluate by their values.
+//! Replaces calls with constant arguments that naga cannot evaluate by their values.
 //!
 //! naga evaluates the arguments, in a small module of the declarations that they depend on.
 
@@ -13,7 +13,7 @@ use super::evaluate::{Value, evaluate, is_missing};
 use super::{Rewritten, edited};
 use crate::lower::read;
 use crate::reflect::scalar;
-use crate::syntax::{DeclId, DeclKind, ExprId, ExprKind, StmtKind, Tree, parse};
+use crate::syntax::{DeclId, DeclKind, ExprId, ExprKind, Tree, parse};
 use crate::writer::GENERATED;
 
 struct Folder<'a> {
@@ -25,13 +25,11 @@ struct Folder<'a> {
 }
 
 pub(super) fn fold(tree: &Tree) -> Option<Rewritten> {
-    let constant = constant_spans(tree);
-    let is_constant = |span: Span| {
-        let after = constant.partition_point(|around| around.start <= span.start);
-        constant[..after].last().is_some_and(|around| around.contains(span))
-    };
+    let is_constant =
+        |decl: DeclId| matches!(tree[decl].kind, DeclKind::Const | DeclKind::Alias | DeclKind::Struct(_));
     let is_wanted = |id: ExprId| {
-        tree.builtin_call(id).is_some_and(|(name, _)| is_constant(tree[id].span) && is_missing(name))
+        tree.builtin_call(id).is_some_and(|(name, _)| is_missing(name))
+            && tree.exprs_in(tree[id].span).filter_map(|(part, _)| tree.target(part)).all(is_constant)
     };
     tree.exprs().find(|&(id, _)| is_wanted(id))?;
     let mut folder = Folder { tree, folded: BTreeMap::new(), budget: MAX_TEXT_BYTES };
@@ -44,29 +42,6 @@ pub(super) fn fold(tree: &Tree) -> Option<Rewritten> {
         }
     }
     edited(tree, folder.folded.into_values().collect())
-}
-
-/// The places in which naga cannot leave a call for run time, in order and apart.
-fn constant_spans(tree: &Tree) -> Vec<Span> {
-    let mut spans = Vec::new();
-    for (_, decl) in tree.decls() {
-        match decl.kind {
-            DeclKind::Function(_) => spans.extend(decl.attributes.iter().map(|attribute| attribute.span)),
-            DeclKind::Const | DeclKind::Assertion => spans.push(decl.span),
-            _ if decl.is_global => spans.push(decl.span),
-            DeclKind::Member => {}
-            _ => spans.extend(decl.ty.map(|ty| tree[ty].span)),
-        }
-    }
-    for (_, statement) in tree.stmts() {
-        if let StmtKind::Switch { cases, .. } = &statement.kind {
-            spans.extend(
-                cases.iter().flat_map(|case| &case.selectors).flatten().map(|&selector| tree[selector].span),
-            );
-        }
-    }
-    spans.sort();
-    spans
 }
 
 impl Folder<'_> {

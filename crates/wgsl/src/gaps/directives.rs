@@ -6,8 +6,10 @@ use super::{Rewritten, edited};
 use crate::syntax::Tree;
 
 /// The extensions that naga has under no name, or that another step rewrites.
-const PROVIDED: [&str; 8] = [
+const PROVIDED: [&str; 10] = [
     "subgroups",
+    "immediate_address_space",
+    "texture_formats_tier1",
     "subgroup_id",
     "subgroup_uniformity",
     "swizzle_assignment",

@@ -20,9 +20,10 @@ use crate::syntax::{Tree, parse};
 type Rewritten = (String, SourceMap);
 type Step = fn(&Tree) -> Option<Rewritten>;
 
-const STEPS: [Step; 6] = [
+const STEPS: [Step; 7] = [
     directives::remove,
     builtins::emulate,
+    builtins::respell,
     constants::fold,
     swizzles::split,
     returns::complete,

@@ -11,16 +11,16 @@ const BUFFER_BYTES: u64 = 128 << 20;
 const PASS_LAYERS: u32 = 4;
 
 const LIVE: [(&str, &str, Live); 10] = [
-    ("time", "elapsed", Live::Time),
-    ("time", "delta", Live::Delta),
-    ("time", "frame", Live::Frame),
-    ("mouse", "pos", Live::Drag),
-    ("mouse", "start", Live::DragStart),
-    ("mouse", "delta", Live::DragDelta),
-    ("mouse", "zoom", Live::Zoom),
-    ("mouse", "click", Live::Button),
-    ("dispatch", "id", Live::Repeat),
-    ("toy_keyboard", "keys", Live::Keys),
+    ("time", ".elapsed", Live::Time),
+    ("time", ".delta", Live::Delta),
+    ("time", ".frame", Live::Frame),
+    ("mouse", ".pos", Live::Drag),
+    ("mouse", ".start", Live::DragStart),
+    ("mouse", ".delta", Live::DragDelta),
+    ("mouse", ".zoom", Live::Zoom),
+    ("mouse", ".click", Live::Button),
+    ("dispatch", ".id", Live::Repeat),
+    ("_keyboard", "", Live::Keys),
 ];
 
 pub(super) fn add(translation: &mut Translation, screen: [u32; 2], passes: &FastHashMap<String, Pass>) {
@@ -57,7 +57,7 @@ fn buffer_length(resource: &Resource) -> Option<Directive> {
 /// Completes one of the prelude's resources, and gives its settings.
 fn describe(resource: &mut Resource, [width, height]: [u32; 2]) -> Vec<Directive> {
     let name = resource.name.as_str();
-    let set = |field: &str, value| Directive::Set(format!("{name}.{field}").as_str().into(), value);
+    let set = |field: &str, value| Directive::Set(format!("{name}{field}").as_str().into(), value);
     match (&mut resource.kind, name) {
         (ResourceKind::Texture(texture), "screen") => {
             texture.is_linear_colour = true;
@@ -75,7 +75,7 @@ fn describe(resource: &mut Resource, [width, height]: [u32; 2]) -> Vec<Directive
         }
         (ResourceKind::Uniform(ty), "custom") if let Shape::Struct(sliders) = &ty.shape => {
             let middle = Value::Numbers { values: vec![0.5], range: Some([0.0, 1.0]) };
-            sliders.iter().map(|slider| set(&slider.name, middle.clone())).collect()
+            sliders.iter().map(|slider| set(&format!(".{}", slider.name), middle.clone())).collect()
         }
         _ => {
             let fields = LIVE.iter().filter(|(uniform, ..)| *uniform == name);

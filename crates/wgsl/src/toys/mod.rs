@@ -25,10 +25,20 @@ pub(crate) fn translate(sketch: &Sketch) -> Translated {
         Err(error) => return Translated { translation: None, findings: vec![*error] },
     };
     let (expanded, expansion) = std::mem::take(&mut preprocessor.writer).finish();
-    let (mut wgsl, modernising) = SourceMap::rewrite(&expanded, modernise(&expanded));
+    let (wgsl, modernising) = SourceMap::rewrite(&expanded, modernise(&expanded));
     let prelude = prelude::needed_by(&parse(&wgsl), preprocessor.buffers > 0);
-    wgsl += &prelude;
-    let mut translated = standard(sketch, &wgsl, expansion.then(modernising));
+    let source_map = expansion.then(modernising);
+    let with = |prelude: &str| standard(sketch, &format!("{wgsl}{prelude}"), source_map.clone());
+    let mut translated = with(&prelude);
+    // Older shaders take the mouse's position as unsigned.
+    if prelude.contains("pos: vec2i")
+        && translated.findings.iter().any(|finding| finding.message.contains("u32"))
+    {
+        let older = with(&prelude.replace("pos: vec2i", "pos: vec2u"));
+        if older.findings.is_empty() {
+            translated = older;
+        }
+    }
     if let Some(translation) = &mut translated.translation {
         let end = translation.wgsl.len();
         translation.notes.push(Note { kind: NoteKind::Generated, span: Span::new(end - prelude.len(), end) });

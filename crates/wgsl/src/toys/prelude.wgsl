@@ -19,9 +19,8 @@ struct ToyDispatch {
     id: u32, // Counts the repeats of `#dispatch_count` from 0.
 }
 
-struct ToyKeyboard {
-    keys: array<vec4u, 2>,
-}
+alias Time = ToyTime;
+alias Mouse = ToyMouse;
 
 // The picture, in linear colour.
 @group(0) @binding(2) var screen: texture_storage_2d<rgba16float, write>;
@@ -32,7 +31,7 @@ struct ToyKeyboard {
 // The pass that is running.
 @group(0) @binding(5) var<uniform> dispatch: ToyDispatch;
 // One bit for each key. Read it with `keyDown`.
-@group(0) @binding(6) var<uniform> toy_keyboard: ToyKeyboard;
+@group(0) @binding(6) var<uniform> _keyboard: array<vec4u, 2>;
 // Four layers, as `pass_out` was after the last dispatch.
 @group(0) @binding(7) var pass_in: texture_2d_array<f32>;
 // Four layers the size of the screen, which the next dispatch reads as `pass_in`.
@@ -52,7 +51,7 @@ struct ToyKeyboard {
 
 // Whether the key with this JavaScript key code is down.
 fn keyDown(code: u32) -> bool {
-    return extractBits(toy_keyboard.keys[code / 128u][code / 32u % 4u], code % 32u, 1u) == 1u;
+    return extractBits(_keyboard[code / 128u][code / 32u % 4u], code % 32u, 1u) == 1u;
 }
 
 // Writes a texel of `pass_out`.

@@ -1,94 +1,19 @@
-//! Puts naga's errors in plain words, on the code that causes them.
+//! Errors from naga's validator.
 
 use std::error::Error;
 
 use naga::common::wgsl::TypeContext;
 use naga::front::Typifier;
-use naga::front::wgsl::ParseError;
 use naga::proc::{ResolveContext, TypeResolution};
 use naga::valid::{
     CallError, ComposeError, EntryPointError, ExpressionError, FunctionError, GlobalVariableError,
-    LocalVariableError, ValidationError, VaryingError,
+    LiteralError, LocalVariableError, ValidationError, VaryingError, WidthError,
 };
 use naga::{Expression, Function, Handle, Module, TypeInner, WithSpan};
-use threadlens_plan::{Finding, Span, TextEdit, counted};
-use threadlens_sketch::nearest;
+use threadlens_plan::{Finding, Span, counted};
 
-use crate::syntax::{DeclKind, ExprKind, StmtKind, Tree};
-
-pub(crate) fn of_parsing(error: &ParseError, tree: &Tree) -> Finding {
-    let mut labels = error.labels().filter_map(|(span, label)| Some((within(tree, span)?, label)));
-    let first = labels.next();
-    let (message, span) = (error.message(), first.map(|(span, _)| span));
-    if let Some(span) = span.filter(|_| message.starts_with("no definition in scope")) {
-        return undeclared(tree, span);
-    }
-    if let Some(finding) =
-        span.filter(|_| message.contains("left-hand side")).and_then(|span| immutable(tree, span))
-    {
-        return finding;
-    }
-    let notes: Vec<_> = error.notes().filter(|note| !note.contains("http")).collect();
-    let allowed: Vec<_> = notes.iter().filter_map(|note| note.strip_prefix("allowed type: ")).collect();
-    let mut text = sentence(message);
-    let details =
-        first.into_iter().chain(labels).map(|(_, label)| label).filter(|label| label.contains("type `"));
-    for detail in details
-        .chain(notes.iter().copied().filter(|note| !note.contains("allowed type") && !note.ends_with(':')))
-        .take(2)
-    {
-        text = format!("{text} {}", sentence(detail));
-    }
-    let concrete: Vec<_> = allowed
-        .into_iter()
-        .filter(|ty| !ty.contains(['{']) && !ty.contains("64") && !ty.contains("16"))
-        .collect();
-    if !concrete.is_empty() {
-        text = format!("{text} It takes `{}`.", concrete.join("`, `"));
-    }
-    Finding::compile_error(text).at(span)
-}
-
-fn within(tree: &Tree, span: naga::Span) -> Option<Span> {
-    span.to_range().filter(|range| tree.text.get(range.clone()).is_some()).map(Span::from)
-}
-
-fn undeclared(tree: &Tree, span: Span) -> Finding {
-    let name = tree.slice(span);
-    let visible = tree.decls().filter(|(_, decl)| decl.scope.contains(span)).map(|(id, _)| tree.name(id));
-    match nearest(name, visible).filter(|_| name.len() > 2) {
-        Some(meant) => Finding::compile_error(format!("`{name}` is not declared. Did you mean `{meant}`?"))
-            .with_fix(format!("Change to `{meant}`"), vec![TextEdit::replace(span, meant)]),
-        None => Finding::compile_error(format!("`{name}` is not declared.")),
-    }
-    .at(span)
-}
-
-/// Why the place at `span` cannot be assigned to, where its declaration tells.
-fn immutable(tree: &Tree, span: Span) -> Option<Finding> {
-    let (target, _) = tree.exprs_in(span).next_back()?;
-    let root = tree.root(target)?;
-    let why = match (&tree[root].kind, tree.address_space(root)) {
-        (DeclKind::Let | DeclKind::Const | DeclKind::Override, _) => "cannot change. Declare it with `var`",
-        (DeclKind::Parameter, _) => "is a parameter, which cannot change. Copy it to a `var`",
-        (_, Some("uniform")) => "is a uniform, which a shader cannot change",
-        (_, Some("storage")) => "is read-only. Declare it `var<storage, read_write>`",
-        _ => return None,
-    };
-    Some(Finding::compile_error(format!("`{}` {why}.", tree.name(root))).at(span))
-}
-
-/// A capital, a full stop, and none of naga's handles or names for abstract types.
-fn sentence(message: &str) -> String {
-    let message = message.replace("{AbstractInt}", "integer").replace("{AbstractFloat}", "float");
-    let is_handle = |word: &&str| word.trim_start_matches("Some(").starts_with('[') && word.contains(']');
-    let words: Vec<_> = message.split_whitespace().filter(|word| !is_handle(word)).collect();
-    let mut text = words.join(" ").trim_end_matches(['.', ':']).to_owned() + ".";
-    if let Some(first) = text.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    text
-}
+use super::{immutable, mixed_kinds, sentence, within};
+use crate::syntax::{ExprKind, StmtKind, Tree};
 
 pub(crate) fn of_validation(error: &WithSpan<ValidationError>, module: &Module, tree: &Tree) -> Finding {
     let innermost = error.spans().filter_map(|(span, _)| within(tree, *span)).last();
@@ -204,6 +129,13 @@ impl Place<'_> {
                 "This entry point uses something that belongs to another shader stage. Compute shaders have no \
                  derivatives, `discard` or `textureSample`: use `textureSampleLevel`."
             }
+            EntryPointError::InvalidGlobalUsage(variable, _) => {
+                let name = self.module.global_variables[*variable].name.as_ref()?;
+                let message = format!(
+                    "The code reads or writes `{name}` in a way that its access mode does not allow."
+                );
+                return Some(Finding::compile_error(message).at(self.tree[self.tree.global(name)?].name));
+            }
             EntryPointError::BindingCollision(_) => {
                 "Two resources of one entry point have the same group and binding."
             }
@@ -231,6 +163,12 @@ impl Place<'_> {
 
     fn function(&self, error: &FunctionError) -> Option<Finding> {
         let message = match error {
+            FunctionError::Expression {
+                source: ExpressionError::Literal(LiteralError::Width(WidthError::Abstract)),
+                ..
+            } => {
+                return mixed_kinds(self.tree, self.blamed()?);
+            }
             FunctionError::Expression { source, .. } | FunctionError::InvalidImageStore(source) => {
                 self.expression(source)?
             }
