@@ -28,13 +28,15 @@ impl Sketch {
 /// Weighs the words that only one language uses. Half-typed text keeps most of them.
 fn recognise(text: &str) -> Language {
     let (mut wgsl, mut hlsl, mut toys, mut declares_bindings) = (0, 0, false, false);
-    let mut glsl = false;
+    let (mut glsl, mut stores_to_screen, mut declares_screen) = (false, false, false);
     for line in text.split("/*").enumerate().flat_map(|(index, part)| outside_comment(index, part).lines()) {
         let code = line.split("//").next().unwrap_or_default();
         if code.split_once('#').is_some_and(|(_, directive)| directive.trim_start().starts_with("version")) {
             return Language::Glsl;
         }
         toys |= code.trim_start().starts_with('#');
+        stores_to_screen |= code.contains("textureStore(screen,");
+        declares_screen |= code.contains("screen:") || code.contains("screen :");
         for word in code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
             match word {
                 "fn" | "var" | "let" | "workgroup_size" => wgsl += 1,
@@ -47,7 +49,7 @@ fn recognise(text: &str) -> Language {
             }
         }
     }
-    match (hlsl > wgsl, toys && !declares_bindings) {
+    match (hlsl > wgsl, toys && (!declares_bindings || stores_to_screen && !declares_screen)) {
         (true, _) if glsl && !text.contains("numthreads") => Language::Glsl,
         (true, _) => Language::Hlsl,
         (false, true) => Language::ComputeToys,
