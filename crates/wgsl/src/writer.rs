@@ -31,11 +31,14 @@ impl<'a> Writer<'a> {
         self.push(source, text, false);
     }
 
-    /// Copies `source` with edits, which lie within it and do not overlap.
+    /// Copies `source` with edits that lie within it. One that overlaps an earlier one is dropped.
     pub fn copy_edited(&mut self, source: Span, mut edits: Vec<TextEdit>) {
         edits.sort_by_key(|edit| edit.span);
         let mut start = source.start;
         for edit in edits {
+            if edit.span.start < start {
+                continue;
+            }
             self.copy(Span { start, end: edit.span.start });
             self.replace(edit.span, &edit.insert);
             start = edit.span.end;

@@ -6,7 +6,7 @@ use threadlens_plan::{Completion, CompletionKind, Hover, Span};
 use super::SettingNames;
 use super::vocabulary::plain;
 use crate::shapes::{Shape, Shapes};
-use crate::syntax::{DeclId, DeclKind, ExprKind, Tree};
+use crate::syntax::{Decl, DeclId, DeclKind, ExprKind, Tree};
 use crate::writer::GENERATED;
 
 const MAX_SUMMARY_BYTES: usize = 240;
@@ -15,7 +15,9 @@ const MAX_SUMMARY_BYTES: usize = 240;
 fn visible(tree: &Tree, offset: u32) -> Vec<DeclId> {
     let in_scope =
         tree.decls().filter(|(_, decl)| !decl.is_global && decl.scope.contains(Span::at(offset as usize)));
-    let locals = in_scope.filter(|(_, decl)| !decl.scope.is_empty()).map(|(id, _)| id).rev();
+    let awaits_value = |decl: &Decl| decl.initialiser.is_some_and(|value| tree[value].span.is_empty());
+    let locals =
+        in_scope.filter(|(_, decl)| !decl.scope.is_empty() && !awaits_value(decl)).map(|(id, _)| id).rev();
     let mut seen = FastHashSet::default();
     let is_offered = |name: &str| !name.is_empty() && !name.starts_with(GENERATED);
     locals

@@ -160,7 +160,7 @@ impl Analysis<'_> {
             && name.strip_prefix("subgroup").is_some_and(|rest| AGREEING.contains(&rest));
         match kind {
             Some(Collective::Barrier) => Some(flow),
-            Some(Collective::Subgroup) if agrees => Some(flow),
+            Some(Collective::Subgroup) if agrees => None,
             Some(Collective::Subgroup) => Some(self.varying(call)),
             None if name.starts_with("atomic") => Some(self.varying(call)),
             None if name == "textureLoad" && self.is_writable_texture(*arguments.first()?) => {
