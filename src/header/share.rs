@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use threadlens_plan::thousands;
-use threadlens_protocol::tools::{EncodeQr, QrCode};
+use threadlens_protocol::tools::{EncodeQr, QrCode, WritePage};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlInputElement};
 
 use crate::app::App;
-use crate::browser::{address_with, spawn};
+use crate::browser::{address_with, blob, download, spawn};
 use crate::document;
 use crate::shell::Mode;
 use crate::widgets::{button, checkbox, effect, element, live, live_text, text, when};
@@ -74,8 +74,30 @@ pub fn view(app: App) -> AnyView {
             move |on| as_frame.set(on),
         ),
         when(move || !as_frame.get(), move || qr_code(app, address)),
+        web_page(app),
     ];
     element("div", "stack", parts)
+}
+
+fn web_page(app: App) -> AnyView {
+    let problem = RwSignal::new(String::new());
+    let save = move || {
+        let loaded = app.runtime.loaded.get_untracked().filter(|_| !app.runtime.is_old.get_untracked());
+        let Some(built) = loaded else { return problem.set("The sketch has to run first.".to_owned()) };
+        let assets = (*app.runtime.assets.get_untracked()).clone();
+        let reply = app.tools.call(&WritePage { program: built.program.clone(), assets });
+        spawn(async move {
+            let page = reply.await.unwrap_or_else(|crash| Err(format!("The exporter {}", crash.describe())));
+            let name = format!("{}.html", document::files::stem(app));
+            problem.try_set(
+                page.map(|page| download(&name, &blob(page.as_bytes(), "text/html")))
+                    .err()
+                    .unwrap_or_default(),
+            );
+        });
+    };
+    let problem = view! { <span role="alert">{live_text(move || problem.get())}</span> }.into_any();
+    element("div", "row", [button("Download as a web page", save).view(), problem])
 }
 
 /// The clipboard API is missing on plain http, and this works everywhere.

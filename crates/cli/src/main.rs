@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use threadlens_plan::sketch::link::{Link, Target};
-use threadlens_plan::{Finding, Severity, has_errors};
+use threadlens_plan::{Build, Finding, FindingKind, Route, Severity, has_errors};
 
 use crate::source::Source;
 
@@ -40,6 +40,11 @@ enum Command {
         /// The shader
         file: PathBuf,
     },
+    /// Print one HTML file that runs a shader with plain WebGPU JavaScript
+    Export {
+        /// The shader
+        file: PathBuf,
+    },
     /// Print a link that opens a shader in the playground
     Link {
         /// The shader
@@ -61,6 +66,7 @@ fn main() -> ExitCode {
         Command::Run(options) => run::run(&options),
         Command::Check(options) => check::check(&options),
         Command::Translate { file } => Source::open_compute(&file).and_then(|source| translate(&source)),
+        Command::Export { file } => Source::open_compute(&file).and_then(|source| export(&source)),
         Command::Link { file, base } => Source::open(&file).and_then(|source| link(&source, &base)),
     };
     match outcome {
@@ -81,6 +87,18 @@ fn translate(source: &Source) -> Outcome {
         print(|output| writeln!(output, "{}", translation.wgsl.trim_end()))?;
     }
     Ok(translation.is_some())
+}
+
+fn export(source: &Source) -> Outcome {
+    let (Build { mut findings, translation, plan, route }, assets) = source.build(None);
+    if let Some((translation, plan)) = translation.zip(plan).filter(|_| route != Route::Nowhere) {
+        match threadlens_export::page(&source.sketch, &translation, &plan, &assets) {
+            Ok(page) => print(|output| output.write_all(page.as_bytes()))?,
+            Err(why) => findings.insert(0, Finding::new(FindingKind::Limit, Severity::Error, why)),
+        }
+    }
+    report::for_people(source, &findings);
+    Ok(!has_errors(&findings))
 }
 
 fn link(source: &Source, base: &str) -> Outcome {

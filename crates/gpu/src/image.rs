@@ -51,20 +51,6 @@ impl Image {
         self.twin.get_or_init(|| context.buffer(self.form.padded_bytes(0), usage))
     }
 
-    /// `bytes` as [`Image::copy_from_buffer`] takes them.
-    pub fn padded(form: &Texture, bytes: &[u8]) -> Vec<u8> {
-        let mut padded = Vec::new();
-        for level in 0..form.levels {
-            let Range { start, end } = form.level_bytes(level);
-            for row in bytes[start as usize..end as usize].chunks_exact(row_bytes(form, level) as usize) {
-                let next_row = padded.len() + form.row_pitch(level) as usize;
-                convert(row, form.format, form.format.carrier(), &mut padded);
-                padded.resize(next_row, 0);
-            }
-        }
-        padded
-    }
-
     pub fn copy_from_buffer(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer) {
         let mut offset = 0;
         for level in 0..self.form.levels {
@@ -133,13 +119,13 @@ impl Image {
             for Band { level, rows, .. } in &bands {
                 let used = form.level_extent(*level)[0] as usize * carrier.texel_bytes();
                 for _ in rows.clone() {
-                    convert(&rest[..used], carrier, form.format, &mut packed);
+                    carrier.convert(&rest[..used], form.format, &mut packed);
                     rest = &rest[form.row_pitch(*level) as usize..];
                 }
             }
             if let Some(Band { level, .. }) = bands.first() {
                 packed.drain(
-                    ..((bytes.start - form.level_bytes(*level).start) % row_bytes(&form, *level)) as usize,
+                    ..((bytes.start - form.level_bytes(*level).start) % form.row_bytes(*level)) as usize,
                 );
             }
             packed.truncate((bytes.end - bytes.start) as usize);
@@ -151,7 +137,7 @@ impl Image {
     fn bands(&self, bytes: Range<u64>) -> Vec<Band> {
         let mut bands = Vec::new();
         for level in 0..self.form.levels {
-            let (whole, row) = (self.form.level_bytes(level), row_bytes(&self.form, level));
+            let (whole, row) = (self.form.level_bytes(level), self.form.row_bytes(level));
             let within = |byte: u64| byte.clamp(whole.start, whole.end) - whole.start;
             let (mut next, end) =
                 ((within(bytes.start) / row) as u32, within(bytes.end).div_ceil(row) as u32);
@@ -192,21 +178,6 @@ impl Image {
 impl Drop for Image {
     fn drop(&mut self) {
         self.texture.destroy();
-    }
-}
-
-fn row_bytes(form: &Texture, level: u32) -> u64 {
-    u64::from(form.level_extent(level)[0]) * form.format.texel_bytes() as u64
-}
-
-fn convert(texels: &[u8], from: Format, to: Format, output: &mut Vec<u8>) {
-    if from == to {
-        return output.extend_from_slice(texels);
-    }
-    for texel in texels.chunks_exact(from.texel_bytes()) {
-        let mut converted = [0; 16];
-        to.encode(from.decode(texel), &mut converted);
-        output.extend_from_slice(&converted[..to.texel_bytes()]);
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use threadlens_plan::sketch::Fill;
-use threadlens_plan::{Asset, Assets, Form, Pending, PlannedResource, Texture};
+use threadlens_plan::{Asset, Assets, Form, Pending, PlannedResource};
 use wgpu::BufferUsages;
 
 use crate::context::{Buffer, Context};
@@ -119,14 +119,7 @@ impl Initial {
         if let Some(known) = known.iter().flatten().find(is_same) {
             return Some(known.clone());
         }
-        // A format with no alpha reads it as 1, so its carrier is never all zero.
-        let gains_alpha = matches!(&resource.form, Form::Texture(Texture { format, .. }) if format.channels() < format.carrier().channels());
-        let zeros = || gains_alpha.then(|| vec![0; resource.form.byte_size() as usize]);
-        let mut contents = resource.initial_bytes(assets).or_else(zeros)?;
-        match &resource.form {
-            Form::Texture(texture) => contents = Image::padded(texture, &contents),
-            _ => contents.resize(contents.len().next_multiple_of(4), 0),
-        }
+        let contents = resource.initial_gpu_bytes(assets)?;
         let bytes = context.buffer(contents.len() as u64, BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
         context.queue.write_buffer(&bytes, 0, &contents);
         let (form, fills) = (resource.form.clone(), resource.fills.clone());

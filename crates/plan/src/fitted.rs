@@ -1,10 +1,12 @@
 //! A GPU, and code made to suit it: what the compiler hands to the GPU engine.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    EntryPoint, Finding, FindingKind, Fix, Form, Format, Limits, Plan, ResourceKind, SampleKind, Severity,
-    SourceMap, Span, Texture, TextureClass, thousands,
+    Assets, EntryPoint, Finding, FindingKind, Fix, Form, Format, Limits, Plan, PlannedResource, ResourceKind,
+    SampleKind, Severity, SourceMap, Span, Texture, TextureClass, thousands,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,9 +179,51 @@ impl Format {
             _ => self,
         }
     }
+
+    /// Appends these texels to `output` in another format.
+    pub fn convert(self, texels: &[u8], to: Self, output: &mut Vec<u8>) {
+        if self == to {
+            return output.extend_from_slice(texels);
+        }
+        for texel in texels.chunks_exact(self.texel_bytes()) {
+            let mut converted = [0; 16];
+            to.encode(self.decode(texel), &mut converted);
+            output.extend_from_slice(&converted[..to.texel_bytes()]);
+        }
+    }
+}
+
+impl PlannedResource {
+    /// [`Self::initial_bytes`] as a GPU takes them: whole words, and a texture's carrier in padded rows.
+    pub fn initial_gpu_bytes(&self, assets: &Assets) -> Option<Vec<u8>> {
+        let Form::Texture(texture @ Texture { format, .. }) = &self.form else {
+            let mut bytes = self.initial_bytes(assets)?;
+            bytes.resize(bytes.len().next_multiple_of(4), 0);
+            return Some(bytes);
+        };
+        // A format with no alpha reads it as 1, so its carrier is never all zero.
+        let gains_alpha = format.channels() < format.carrier().channels();
+        let bytes = self
+            .initial_bytes(assets)
+            .or_else(|| gains_alpha.then(|| vec![0; self.form.byte_size() as usize]))?;
+        let mut padded = Vec::new();
+        for level in 0..texture.levels {
+            let Range { start, end } = texture.level_bytes(level);
+            for row in bytes[start as usize..end as usize].chunks_exact(texture.row_bytes(level) as usize) {
+                let next_row = padded.len() + texture.row_pitch(level) as usize;
+                format.convert(row, format.carrier(), &mut padded);
+                padded.resize(next_row, 0);
+            }
+        }
+        Some(padded)
+    }
 }
 
 impl Texture {
+    pub fn row_bytes(&self, level: u32) -> u64 {
+        u64::from(self.level_extent(level)[0]) * self.format.texel_bytes() as u64
+    }
+
     /// The bytes from one row to the next when a level's carrier is copied to or from a GPU buffer.
     pub fn row_pitch(&self, level: u32) -> u32 {
         (self.level_extent(level)[0] * self.format.carrier().texel_bytes() as u32).next_multiple_of(256)

@@ -153,20 +153,24 @@ impl Reader {
 
 /// A heading for each scalar of one of the texels or elements of the resource `name`.
 pub fn columns(name: &str, form: &Form) -> Vec<String> {
-    let mut columns = Vec::new();
     match form {
-        Form::Uniform(ty) | Form::Buffer { ty, .. } => match ty.elements().element {
-            element @ Type { shape: Shape::Struct(_), .. } => {
-                name_scalars(String::new(), element, &mut columns)
-            }
-            element => name_scalars(name.to_owned(), element, &mut columns),
-        },
+        Form::Uniform(ty) | Form::Buffer { ty, .. } => scalar_names(name, ty.elements().element),
         Form::Texture(texture) => {
-            columns.extend(["r", "g", "b", "a"][..texture.format.channels()].iter().map(|&c| c.into()))
+            ["r", "g", "b", "a"][..texture.format.channels()].iter().map(|&c| c.into()).collect()
         }
-        Form::Sampler(_) => {}
+        Form::Sampler(_) => Vec::new(),
     }
-    columns
+}
+
+/// The path to each scalar of a value called `name`. A struct's fields go by their own names.
+pub fn scalar_names(name: &str, ty: &Type) -> Vec<String> {
+    let mut names = Vec::new();
+    name_scalars(
+        if matches!(ty.shape, Shape::Struct(_)) { String::new() } else { name.to_owned() },
+        ty,
+        &mut names,
+    );
+    names
 }
 
 fn name_scalars(path: String, ty: &Type, names: &mut Vec<String>) {

@@ -16,6 +16,7 @@ mod uniformity;
 mod writer;
 
 pub use build::build;
+pub use fit::{Standalone, standalone};
 pub use gaps::for_naga;
 pub use lower::{Lowered, lower};
 pub use translate::translate;

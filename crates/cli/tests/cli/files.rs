@@ -93,3 +93,13 @@ fn a_link_holds_the_text_exactly() {
     assert!(output.starts_with("https://example.org/lens/#v1="));
     assert_eq!(linked_text(&output), SQUARES);
 }
+
+#[test]
+fn an_exported_page_has_the_code_as_written_and_as_text() {
+    let answer = Folder::with("a.wgsl", format!("// </SCRIPT> `${{x}}`\n{SQUARES}")).call("export a.wgsl");
+    assert!(
+        answer.status == 0 && answer.output.contains(&format!("// <\\/SCRIPT> \\`\\${{x}}\\`\n{SQUARES}"))
+    );
+    assert!(answer.output.contains("dispatch(kernels.main, [{ 0: gpu.out }], [1, 1, 1]);"));
+    assert_eq!(answer.output.to_lowercase().matches("</script").count(), 1);
+}

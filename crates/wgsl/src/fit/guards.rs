@@ -50,6 +50,10 @@ pub(super) enum Pace {
 }
 
 impl Guards {
+    pub fn none(tree: &Tree) -> Self {
+        Self { loops: Vec::new(), functions: vec![Guard::None; tree.decls().len()], pace: Pace::Rations }
+    }
+
     pub fn place(job: Job, tree: &Tree) -> Self {
         let order = tree.dependency_order().unwrap_or_default();
         let guard = |long: &Loop| if long.cost.waits() { Guard::Turns } else { Guard::Fuel };

@@ -12,6 +12,7 @@ mod costs;
 mod guards;
 mod launches;
 mod needs;
+mod standalone;
 mod texels;
 mod textures;
 mod trips;
@@ -22,6 +23,7 @@ use threadlens_plan::*;
 
 use self::guards::Guards;
 use self::launches::Launches;
+pub use self::standalone::{Standalone, standalone};
 use crate::for_naga;
 use crate::syntax::lexer::{TokenKind, tokenise};
 use crate::syntax::{DeclId, Tree, parse};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use threadlens_plan::Form;
+use threadlens_plan::{Assets, Form};
 
 use crate::compiler::Program;
 use crate::{Packed, call};
@@ -46,3 +46,11 @@ pub struct Listing {
     /// For each line, the line of the sketch that it came from, counted from 1. Generated code has 0.
     pub origins: Vec<u32>,
 }
+
+/// The sketch as one HTML file, or a sentence that says why it cannot be one.
+#[derive(Serialize, Deserialize)]
+pub struct WritePage {
+    pub program: Packed<Program>,
+    pub assets: Assets,
+}
+call!(WritePage => Result<String, String>);

@@ -2,10 +2,10 @@
 
 use qrcodegen::QrCodeEcc;
 use serde_bytes::ByteBuf;
-use threadlens_plan::{Span, table};
+use threadlens_plan::{Sketch, Span, table};
 use threadlens_protocol::Envelope;
 use threadlens_protocol::compiler::Program;
-use threadlens_protocol::tools::{EncodeQr, ListWgsl, Listing, QrCode, ReadTable, WriteTable};
+use threadlens_protocol::tools::{EncodeQr, ListWgsl, Listing, QrCode, ReadTable, WritePage, WriteTable};
 
 fn main() {
     console_error_panic_hook::set_once();
@@ -14,6 +14,7 @@ fn main() {
         call.answer(|ReadTable(text)| table::numbers(&text));
         call.answer(write_table);
         call.answer(list_wgsl);
+        call.answer(write_page);
     });
 }
 
@@ -30,6 +31,11 @@ fn write_table(WriteTable { name, form, cells, has_headings }: WriteTable) -> By
         csv.drain(..table::csv(&name, &form, &[]).len());
     }
     csv.into()
+}
+
+fn write_page(WritePage { program, assets }: WritePage) -> Result<String, String> {
+    let Program { text, translation, plan } = program.unpack();
+    threadlens_export::page(&Sketch::parse(text), &translation, &plan, &assets)
 }
 
 fn list_wgsl(ListWgsl(program): ListWgsl) -> Listing {
