@@ -17,6 +17,7 @@ mod format;
 mod frame;
 mod ids;
 mod image;
+pub mod inspection;
 mod layout;
 mod limits;
 pub mod pictures;

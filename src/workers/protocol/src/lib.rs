@@ -7,6 +7,7 @@
 pub mod compiler;
 pub mod cpu;
 pub mod hlsl;
+pub mod inspector;
 mod slicer;
 pub mod tools;
 
