@@ -12,6 +12,7 @@ use crate::browser::{Worker, sleep, spawn};
 use crate::data::Data;
 use crate::document::{self, Document};
 use crate::editor::Editor;
+use crate::inspector::Inspector;
 use crate::projector::Projector;
 use crate::runtime::Runtime;
 use crate::shell::{Layout, Notices};
@@ -33,6 +34,7 @@ pub struct Parts {
     pub runtime: &'static Runtime,
     pub threads: Threads,
     pub data: Data,
+    pub inspector: Inspector,
     pub layout: Layout,
     pub notices: Notices,
     pub projector: Projector,
@@ -54,6 +56,7 @@ impl Parts {
             runtime,
             threads: Threads::new(runtime),
             data: Data::default(),
+            inspector: Inspector::default(),
             layout: Layout::new(),
             notices: Notices::default(),
             projector: Projector::default(),

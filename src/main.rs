@@ -10,6 +10,7 @@ mod findings;
 mod gallery;
 mod header;
 mod inputs;
+mod inspector;
 mod launch;
 mod passes;
 mod projector;

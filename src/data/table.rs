@@ -101,7 +101,11 @@ pub(super) fn view(app: App, part: Arc<Part>) -> AnyView {
     let side = element(
         "div",
         "data-side",
-        [element("label", "field", [text("span", "", "index"), go_to]), text("span", "muted", facts)],
+        [
+            element("label", "field", [text("span", "", "index"), go_to]),
+            text("span", "muted", facts),
+            crate::inspector::writers::of_chosen_row(table.app),
+        ],
     );
 
     let headings = ["index".to_owned()].into_iter().chain(columns.into_iter().take(MOST_COLUMNS));

@@ -12,6 +12,18 @@ extern "C" {
     #[wasm_bindgen(method, setter)]
     pub fn set_moved(this: &Editor, moved: JsValue);
 
+    #[wasm_bindgen(method, setter = breakpointsChanged)]
+    pub fn set_breakpoints_changed(this: &Editor, changed: JsValue);
+
+    #[wasm_bindgen(method, js_name = setBreakpoints)]
+    pub fn set_breakpoints(this: &Editor, breakpoints: js_sys::Array);
+
+    #[wasm_bindgen(method, js_name = markStatement)]
+    pub fn mark_statement(this: &Editor, from: usize, to: usize);
+
+    #[wasm_bindgen(method, js_name = markCosts)]
+    pub fn mark_costs(this: &Editor, costs: js_sys::Array);
+
     #[wasm_bindgen(method)]
     pub fn load(this: &Editor, text: &str);
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use send_wrapper::SendWrapper;
+use threadlens_plan::inspection::Breakpoint;
 use threadlens_plan::sketch::Utf16Offsets;
 use threadlens_plan::{Finding, Span, TextEdit};
 use threadlens_protocol::compiler::{Complete, Describe};
@@ -24,6 +25,14 @@ pub struct Editor {
     pub cursor: RwSignal<u32>,
     host: SendWrapper<Element>,
     facade: SendWrapper<OnceCell<facade::Editor>>,
+}
+
+/// A bar beside a line, of which `share` is filled.
+pub struct CostMark {
+    pub span: Span,
+    pub label: String,
+    pub share: f32,
+    pub title: String,
 }
 
 impl Default for Editor {
@@ -47,14 +56,19 @@ impl Editor {
             facade::Editor::new(&self.host, changed.into_js_value(), assistant(complete), assistant(hover))
         });
         facade.set_moved(Closure::<dyn Fn(u32)>::new(move |line| self.cursor.set(line)).into_js_value());
+        let keep =
+            move |all: Array| app.inspector.breakpoints.set(all.iter().filter_map(breakpoint).collect());
+        facade.set_breakpoints_changed(Closure::<dyn Fn(Array)>::new(keep).into_js_value());
         let facade = SendWrapper::new(facade);
         effect(move || {
-            let report = app.runtime.report.read();
+            let (report, checked) = (app.runtime.report.read(), app.inspector.report.read());
             // The editor moves older marks along with the text by itself.
             if Arc::ptr_eq(&report.sketch, &app.sketch.get_untracked()) {
                 facade.set_language(report.sketch.language().word());
+                let checked = checked.as_ref().filter(|checked| Arc::ptr_eq(&checked.sketch, &report.sketch));
+                let findings = crate::findings::merged(&report, checked);
                 facade.set_marks(
-                    report.findings.iter().flat_map(|finding| marks(&report.sketch.text, finding)).collect(),
+                    findings.iter().flat_map(|(sketch, finding)| marks(&sketch.text, finding)).collect(),
                 );
             }
         });
@@ -82,6 +96,23 @@ impl Editor {
         self.facade().reveal(from, to);
     }
 
+    /// Shows the statement that is about to run, within the text that the editor holds now.
+    pub fn mark_statement(&self, statement: Option<(&str, Span)>) {
+        let [from, to] = statement.map_or([0; 2], |(text, span)| positions(text, span));
+        self.facade().mark_statement(from, to);
+    }
+
+    pub fn mark_costs(&self, text: &str, costs: Vec<CostMark>) {
+        let cost = |cost: CostMark| tuple![positions(text, cost.span)[0], cost.label, cost.share, cost.title];
+        self.facade().mark_costs(costs.into_iter().map(cost).collect());
+    }
+
+    pub fn set_breakpoints(&self, all: &[Breakpoint]) {
+        self.facade().set_breakpoints(
+            all.iter().map(|breakpoint| tuple![breakpoint.line, &breakpoint.condition]).collect(),
+        );
+    }
+
     pub fn view(&'static self) -> AnyView {
         let node = NodeRef::<leptos::html::Div>::new();
         effect(move || drop(node.get().map(|node| node.append_child(&self.host))));
@@ -91,6 +122,11 @@ impl Editor {
 
 fn positions(text: &str, span: Span) -> [usize; 2] {
     [span.start, span.end].map(|offset| text.utf16_offset(offset as usize))
+}
+
+fn breakpoint(pair: JsValue) -> Option<Breakpoint> {
+    let pair: Array = pair.unchecked_into();
+    Some(Breakpoint { line: pair.get(0).as_f64()? as u32, condition: pair.get(1).as_string()? })
 }
 
 fn marks(text: &str, finding: &Finding) -> impl Iterator<Item = JsValue> {
@@ -116,7 +152,16 @@ fn complete(app: App, text: String, at: usize) -> Promise {
 fn hover(app: App, text: String, at: usize) -> Promise {
     let call = Describe { offset: text.byte_offset(at) as u32, text };
     future_to_promise(async move {
-        let Ok(Some(found)) = front_end(app).call(&call).await else { return Ok(JsValue::UNDEFINED) };
+        let found = match app
+            .inspector
+            .peek
+            .get_untracked()
+            .and_then(|peek| peek(&call.text, call.offset as usize))
+        {
+            None => front_end(app).call(&call).await.ok().flatten(),
+            value => value,
+        };
+        let Some(found) = found else { return Ok(JsValue::UNDEFINED) };
         let [from, to] = positions(&call.text, found.span);
         Ok(tuple![from, to, found.code, found.text.replace('`', "")])
     })

@@ -3,35 +3,41 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use threadlens_plan::{Finding, Fix, Sketch, counted, edits};
+use threadlens_plan::{Finding, Fix, Severity, Sketch, counted, edits};
 
 use crate::app::App;
-use crate::widgets::{button, element, live, nothing, prose, text};
+use crate::runtime::Report;
+use crate::widgets::{button, element, live, live_text, nothing, prose, text};
 
 /// More would only be the echoes of the first.
 const MOST_ROWS: usize = 50;
 
 pub fn view(app: App) -> AnyView {
     let findings = live(move || {
-        let report = app.runtime.report.read();
-        let severities = [
-            threadlens_plan::Severity::Error,
-            threadlens_plan::Severity::Warning,
-            threadlens_plan::Severity::Note,
-        ];
-        let by_severity = severities
-            .iter()
-            .flat_map(|&severity| report.findings.iter().filter(move |finding| finding.severity == severity));
-        let more = report.findings.len().saturating_sub(MOST_ROWS);
+        let (built, checked) = (app.runtime.report.read(), app.inspector.report.read());
+        let mut all = merged(&built, checked.as_ref());
+        let more = all.split_off(all.len().min(MOST_ROWS)).len();
         let more = (more > 0)
             .then(|| text("li", "muted", format!("and {}", counted(more as u64, "further finding"))));
-        element(
-            "ul",
-            "",
-            by_severity.take(MOST_ROWS).map(|finding| row(app, &report.sketch, finding)).chain(more),
-        )
+        element("ul", "", all.into_iter().map(|(sketch, finding)| row(app, sketch, finding)).chain(more))
     });
-    view! { <div class="findings" role="log" aria-label="Findings" tabindex="0">{findings}{guesses(app)}</div> }.into_any()
+    let status = element("p", "check-status", [live_text(move || app.inspector.status.get())]);
+    view! { <div class="findings" role="log" aria-label="Findings" tabindex="0">{findings}{guesses(app)}</div>{status} }.into_any()
+}
+
+/// The compiler's and the engine's findings with the checker's, the most severe first, each with its text.
+pub fn merged<'a>(built: &'a Report, checked: Option<&'a Report>) -> Vec<(&'a Arc<Sketch>, &'a Finding)> {
+    let mut all = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+        for report in [built].into_iter().chain(checked) {
+            let is_new =
+                |finding: &&Finding| std::ptr::eq(report, built) || !built.findings.contains(finding);
+            let findings =
+                report.findings.iter().filter(|finding| finding.severity == severity).filter(is_new);
+            all.extend(findings.map(|finding| (&report.sketch, finding)));
+        }
+    }
+    all
 }
 
 fn row(app: App, sketch: &Arc<Sketch>, finding: &Finding) -> AnyView {
@@ -55,8 +61,15 @@ fn row(app: App, sketch: &Arc<Sketch>, finding: &Finding) -> AnyView {
     let fix = finding.fix.clone().map(|Fix { label, edits }| {
         button(label, if_current(Box::new(move |_| app.edit(|_| edits.clone())))).view()
     });
+    // A race has two threads, each with its own place, and the first of either is the main one.
+    let threads = finding.threads.iter().enumerate().map(|(index, &thread)| {
+        let mut spans = finding.spans.clone();
+        spans.rotate_left(index.min(finding.spans.len().saturating_sub(1)));
+        let debug = if_current(Box::new(move |_| app.inspector.debug(app, thread, spans.clone())));
+        button(if index == 0 { "Debug" } else { "Debug the other thread" }, debug).class("link").view()
+    });
     let severity = finding.severity.word();
-    let body = element("p", "", place.into_iter().chain([prose(&finding.message)]).chain(fix));
+    let body = element("p", "", place.into_iter().chain([prose(&finding.message)]).chain(fix).chain(threads));
     element("li", severity, [text("b", "", severity), body])
 }
 

@@ -30,10 +30,14 @@ pub(super) fn view(picture: Picture, wanted: Memo<Option<View>>) -> AnyView {
     let (holder, placed) = (NodeRef::<leptos::html::Div>::new(), RwSignal::new(None::<Window>));
     follow(move || {
         app.runtime.contents.track();
-        let (holder, view) = (holder.get()?, wanted.get());
+        let (holder, view, painter) = (holder.get()?, wanted.get(), app.inspector.painter.get());
         Some(Box::pin(async move {
             let Some(view) = view else { return placed.set(None) };
-            let Some(image) = app.runtime.image(view).await else { return };
+            let image = match painter {
+                Some(paint) => paint(app, view).await,
+                None => app.runtime.image(view).await,
+            };
+            let Some(image) = image else { return };
             if image.canvas.parent_element().is_none() {
                 holder.replace_children_with_node_1(&image.canvas);
             }

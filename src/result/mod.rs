@@ -7,7 +7,7 @@ mod record;
 mod toolbar;
 
 use leptos::prelude::*;
-use threadlens_plan::{ResourceId, Tone};
+use threadlens_plan::{ResourceId, Tone, flatten};
 
 use crate::app::App;
 use crate::board::{
@@ -48,9 +48,7 @@ pub fn view(app: App) -> AnyView {
     let threads = &app.threads;
     let shown = Memo::new(move |_| {
         let loaded = app.runtime.loaded.get()?;
-        let asked = threads.shown_choice.get().and_then(|name| loaded.plan.find(&name));
-        let resource =
-            asked.filter(|&asked| loaded.plan.resources[asked].form.holds_data()).or(loaded.plan.show)?;
+        let resource = threads.shown(&loaded.plan)?;
         Some(Shown { resource, extent: loaded.plan.folded_extent(resource) })
     });
     // An old picture keeps the new launch over it, since that is what the controls are changing.
@@ -59,8 +57,13 @@ pub fn view(app: App) -> AnyView {
     });
     let own_cell = RwSignal::new([0; 3]);
     let chosen = Memo::new(move |_| if has_threads.get() { threads.chosen.get() } else { own_cell.get() });
-    let choose =
-        move |cell| if has_threads.get_untracked() { threads.choose(cell) } else { own_cell.set(cell) };
+    let choose = move |cell| {
+        let own = shown
+            .get_untracked()
+            .filter(|shown| !has_threads.get_untracked() && is_within(cell, shown.extent));
+        app.inspector.cell.set(own.map(|shown| (shown.resource, flatten(cell, shown.extent))));
+        if has_threads.get_untracked() { threads.choose(cell) } else { own_cell.set(cell) }
+    };
     let viewport =
         Viewport::new(app, Memo::new(move |_| board(app, shown.get(), has_threads.get(), chosen.get()[2])));
     let picture = Picture {
@@ -86,6 +89,9 @@ pub fn view(app: App) -> AnyView {
         }
         if has_threads.get() {
             draw_all_threads(app, scene, picture.has_borders.get());
+        }
+        if let Some((layer, shown)) = app.inspector.layer.get().zip(shown.get()) {
+            layer(scene, shown.resource, shown.extent);
         }
         if is_within(chosen.get(), scene.board.extent) {
             scene.ring(chosen.get(), [1; 3], scene.palette.local);

@@ -92,6 +92,7 @@ fn theme_name(is_dark: bool) -> &'static str {
 }
 
 pub fn view(app: App) -> AnyView {
+    app.after_first_frame(later_action!(crate::inspector::checking::start));
     app.after_first_frame(later_action!(offline::start));
     let code = translation::around(app, vec![app.editor.view(), findings::view(app)]);
     let views =

@@ -7,6 +7,7 @@ use web_sys::{HtmlElement, KeyboardEvent};
 use super::Mode;
 use crate::app::App;
 use crate::browser::later_view;
+use crate::inspector;
 use crate::widgets::{element, live, when};
 
 pub struct Panel {
@@ -20,6 +21,25 @@ pub struct Panel {
 
 pub const PANELS: &[Panel] = &[
     Panel { id: "ids", title: "Thread IDs", view: crate::threads::ids_panel, applies: |_| true },
+    Panel {
+        id: inspector::WRITERS,
+        title: "Writers",
+        view: later_view!(inspector::writers::panel),
+        applies: is_compute,
+    },
+    Panel {
+        id: inspector::DEBUGGER,
+        title: "Debugger",
+        view: later_view!(inspector::debugger::panel),
+        applies: is_compute,
+    },
+    Panel {
+        id: inspector::WATCH,
+        title: "Watch",
+        view: later_view!(inspector::watch::panel),
+        applies: |app| is_compute(app) && inspector::has_watches(app),
+    },
+    Panel { id: "cost", title: "Cost", view: later_view!(inspector::cost::panel), applies: is_compute },
     Panel {
         id: crate::inputs::PANEL,
         title: "Inputs",

@@ -121,7 +121,7 @@ pub fn triple([x, y, z]: Cell) -> String {
 }
 
 /// As many axes as the grid has.
-fn short(cell: Cell, extent: Cell) -> String {
+pub fn short(cell: Cell, extent: Cell) -> String {
     let axes = extent.iter().rposition(|&length| length > 1).unwrap_or(0) + 1;
     cell[..axes].iter().map(u32::to_string).collect::<Vec<_>>().join(",")
 }

@@ -13,9 +13,10 @@ use threadlens_plan::{
 };
 
 pub use self::colouring::Colouring;
-pub use self::grids::{draw_all_threads, group_view, groups_view};
+pub use self::grids::{draw_all_threads, group_view, groups_view, short};
 pub use self::ids::ids_panel;
 use self::naming::Naming;
+pub use self::waves::LANES;
 use crate::board::{Cell, is_within};
 use crate::browser::follow;
 use crate::runtime::Runtime;
@@ -161,6 +162,12 @@ impl Threads {
     /// The thread that has the chosen ID, or would have it in a larger launch.
     pub fn thread(&self) -> Thread {
         self.grid.get().launch.thread_at(self.chosen.get())
+    }
+
+    /// The resource that the picture shows.
+    pub fn shown(&self, plan: &Plan) -> Option<usize> {
+        let asked = self.shown_choice.get().and_then(|name| plan.find(&name));
+        asked.filter(|&asked| plan.resources[asked].form.holds_data()).or(plan.show)
     }
 
     pub fn cell_noun(&self) -> &'static str {

@@ -2,16 +2,20 @@ use leptos::prelude::*;
 
 #[derive(Clone, Copy)]
 pub enum Icon {
+    Back,
     Clock,
     Close,
     Columns,
     Down,
     Download,
     Fit,
+    Into,
     Layers,
     Link,
     Minus,
     Open,
+    Out,
+    Over,
     Pause,
     Play,
     Plus,
@@ -28,16 +32,20 @@ pub enum Icon {
 /// Line drawings on a grid of 16.
 pub fn icon(icon: Icon) -> AnyView {
     let path = match icon {
+        Icon::Back => "M14 9a6 6 0 0 0-11.5-2M2 3v4h4M8 11.5a1 1 0 1 0 .01 0",
         Icon::Clock => "M8 2a6 6 0 1 0 .01 0M8 5v3l2 2",
         Icon::Close => "m4 4 8 8m0-8-8 8",
         Icon::Columns => "M2 3h12v10H2zm6 0v10",
         Icon::Down => "M8 3v10M4 9l4 4 4-4",
         Icon::Download => "M8 2v8M5 7l3 3 3-3M3 11v2h10v-2",
         Icon::Fit => "M2 6V2h4m4 0h4v4m0 4v4h-4m-4 0H2v-4",
+        Icon::Into => "M8 1.5v7M5 6l3 3 3-3M8 11.5a1 1 0 1 0 .01 0",
         Icon::Layers => "m8 2 6 3-6 3-6-3zM2 8l6 3 6-3M2 11l6 3 6-3",
         Icon::Link => "m6 10 4-4M7 4l1-1a3.5 3.5 0 0 1 5 5l-1 1M9 12l-1 1a3.5 3.5 0 0 1-5-5l1-1",
         Icon::Minus => "M3 8h10",
         Icon::Open => "M2 13V3h4l2 2h5v2M2 13l2-6h11l-2 6z",
+        Icon::Out => "M8 9V2M5 5l3-3 3 3M8 11.5a1 1 0 1 0 .01 0",
+        Icon::Over => "M2 9a6 6 0 0 1 11.5-2M14 3v4h-4M8 11.5a1 1 0 1 0 .01 0",
         Icon::Pause => "M5 3v10m6-10v10",
         Icon::Play => "m5 3 8 5-8 5z",
         Icon::Plus => "M3 8h10M8 3v10",

@@ -18,8 +18,8 @@ import {
   highlightSpecialChars,
   hoverTooltip,
   keymap,
-  lineNumbers,
 } from "@codemirror/view";
+import { type Breakpoint, type Cost, debugging, setBreakpoints, setCosts, setStatement } from "./debugging.ts";
 import { highlighting } from "./highlight.ts";
 
 export { Listing } from "./listing.ts";
@@ -32,6 +32,7 @@ type Hover = [from: number, to: number, code: string, text: string];
 export class Editor {
   /** Hears the caret's line, counted from 1. */
   moved?: (line: number) => void;
+  breakpointsChanged?: (breakpoints: Breakpoint[]) => void;
   private readonly view: EditorView;
   private readonly extensions: Extension;
   private readonly language = new Compartment();
@@ -45,7 +46,7 @@ export class Editor {
   ) {
     this.extensions = [
       lintGutter(),
-      lineNumbers(),
+      debugging((breakpoints) => this.breakpointsChanged?.(breakpoints)),
       EditorView.lineWrapping,
       history(),
       highlightActiveLine(),
@@ -84,6 +85,7 @@ export class Editor {
   load(text: string) {
     const language = this.language.of(highlighting(this.languageName));
     this.view.setState(EditorState.create({ doc: text, extensions: [this.extensions, language] }));
+    this.breakpointsChanged?.([]);
   }
 
   /** Applies changes as one undo step. Quick changes to one place join, as those of a slider do. */
@@ -102,6 +104,18 @@ export class Editor {
       return { from, to, severity: severity === "note" ? "info" : severity, message };
     });
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  setBreakpoints(breakpoints: Breakpoint[]) {
+    setBreakpoints(this.view, breakpoints);
+  }
+
+  markStatement(from: number, to: number) {
+    setStatement(this.view, from, to);
+  }
+
+  markCosts(costs: Cost[]) {
+    setCosts(this.view, costs);
   }
 
   reveal(from: number, to: number) {
