@@ -151,8 +151,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// With one kind of line break, as the editor would have it.
 fn read_text(path: &Path) -> Result<String, Failure> {
-    read(path).map(|bytes| text_of(&bytes))
+    read(path).map(|bytes| text_of(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// UTF-8, or whatever a byte-order mark says.

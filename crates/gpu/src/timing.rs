@@ -19,7 +19,7 @@ const COARSE_STEP: f64 = 0.01;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timing {
     pub clock: Clock,
-    /// By pass, and `None` for one that the frame does not run.
+    /// By pass, and `None` for one that the frame does not run or that has no groups.
     pub passes: Vec<Option<PassTime>>,
 }
 
@@ -115,6 +115,9 @@ impl Bench {
         let commands = self.stage.next_frame(&context, &inputs);
         let mut passes = vec![None; self.stage.plan().passes.len()];
         for (pass, commands) in by_pass(&commands) {
+            if self.stage.program.fitted.chunks[pass].is_empty() {
+                continue;
+            }
             let mut encoder = context.encoder();
             let start = self.stage.back_up(&context, &mut encoder);
             context.submit(encoder);

@@ -24,7 +24,13 @@ fn a_file_gives_the_same_result_however_it_was_saved() {
     let utf16 = format!("\u{feff}{SQUARES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let windows = format!("\u{feff}{}", SQUARES.replace('\n', "\r\n")).into_bytes();
     let latin1 = [b"// caf\xe9\n", SQUARES.as_bytes()].concat();
-    for bytes in [utf16, windows, latin1, SQUARES.replace(' ', "\u{a0}").into_bytes()] {
+    for bytes in [
+        utf16,
+        windows,
+        latin1,
+        SQUARES.replace('\n', "\r").into_bytes(),
+        SQUARES.replace(' ', "\u{a0}").into_bytes(),
+    ] {
         assert_eq!(
             Folder::with("a.wgsl", bytes).json("run a.wgsl", 0)["buffers"]["out"],
             json!([0, 1, 4, 9])

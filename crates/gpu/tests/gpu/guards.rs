@@ -1,5 +1,5 @@
 use threadlens_plan::sketch::apply;
-use threadlens_plan::{Compiler, Device, FindingKind, Halt, ReportBinding};
+use threadlens_plan::{FindingKind, Halt, ReportBinding};
 
 use crate::{Rig, one_thread};
 
@@ -7,7 +7,7 @@ use crate::{Rig, one_thread};
 fn rigs() -> [Rig; 2] {
     [true, false].map(|is_software| {
         let mut rig = Rig::new();
-        rig.device = Device { is_software, compiler: Compiler::Browser, ..rig.device };
+        rig.device.is_software = is_software;
         rig
     })
 }

@@ -1,4 +1,4 @@
-use threadlens_plan::{FindingKind, Severity};
+use threadlens_plan::{Compiler, FindingKind, Severity};
 
 use crate::Rig;
 
@@ -77,6 +77,21 @@ fn more_groups_than_the_device_allows_are_dispatched_in_chunks() {
     rig.device.limits.groups_per_axis = 5;
     check_ids(&mut rig, false, [2, 1, 2], [11, 6, 7]);
     check_ids(&mut rig, false, [20, 20, 1], [6, 1, 7]);
+}
+
+#[test]
+fn linear_indices_survive_splitting() {
+    let text = "//! dispatch 3 2\n//! size out 6144
+@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+@compute @workgroup_size(32, 32)
+fn main(@builtin(global_invocation_index) at: u32, @builtin(workgroup_index) group: u32) { out[at] = group; }";
+    for compiler in [Compiler::Naga, Compiler::Browser] {
+        let mut rig = Rig::new();
+        rig.device.compiler = compiler;
+        rig.load(text, false);
+        rig.run(1);
+        assert!(rig.words("out").into_iter().eq((0..6144).map(|at| at / 96 / 32 * 3 + at % 96 / 32)));
+    }
 }
 
 #[test]
