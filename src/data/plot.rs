@@ -1,25 +1,23 @@
 //! One column against the index, or against another.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use threadlens_plan::{Form, Scalar, counted, thousands};
 
-use super::{Part, rest};
+use super::{Part, canvas, rest};
 use crate::app::App;
 use crate::browser::{follow, now};
 use crate::widgets::{element, live, live_text, select, text};
 
 /// A longer line keeps the least and the greatest value of each of this many stretches, so no spike is lost.
 const MOST_STRETCHES: u64 = 1024;
-const MOST_DOTS: u64 = 20_000;
-/// The side of the drawing, in its own units.
-const SIDE: f64 = 4096.0;
+const MOST_DOTS: u64 = 1 << 18;
+/// An animation gets one small read, so that the plot is of one frame and costs little.
+const LIVE_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Default)]
-struct Plot {
-    path: String,
+#[derive(Default)]
+struct Labels {
     /// The least and the greatest value along x, then along y.
     ends: [[String; 2]; 2],
     remark: String,
@@ -40,8 +38,9 @@ fn view(app: App, part: Arc<Part>, is_scatter: bool) -> AnyView {
     };
     // Along x, 0 is the index and the columns follow.
     let has_pair = usize::from(is_scatter && columns.len() > 1);
-    let (across, up, plot) =
-        (RwSignal::new(has_pair), RwSignal::new(has_pair), RwSignal::new(Plot::default()));
+    let (across, up, labels) =
+        (RwSignal::new(has_pair), RwSignal::new(has_pair), RwSignal::new(Labels::default()));
+    let points = RwSignal::new(Vec::new());
     let version = StoredValue::new(0u32);
     follow(move || {
         app.runtime.contents.track();
@@ -51,8 +50,11 @@ fn view(app: App, part: Arc<Part>, is_scatter: bool) -> AnyView {
         let (own, part) = (version.get_value(), part.clone());
         Some(Box::pin(async move {
             let began = now();
-            if let Some(drawn) = sampler.run(app, &part, &|| version.try_get_value() == Some(own)).await {
-                plot.try_set(drawn);
+            if let Some((placed, labelled)) =
+                sampler.run(app, &part, &|| version.try_get_value() == Some(own)).await
+            {
+                points.try_set(placed);
+                labels.try_set(labelled);
             }
             rest(app, began, &|| false).await;
         }))
@@ -61,16 +63,12 @@ fn view(app: App, part: Arc<Part>, is_scatter: bool) -> AnyView {
     let x_list =
         is_scatter.then(|| select("x", x_options, move || across.get(), move |column| across.set(column)));
     let y_list = select("y", columns, move || up.get(), move |column| up.set(column));
-    let remark = element("span", "muted", [live_text(move || plot.read().remark.clone())]);
+    let remark = element("span", "muted", [live_text(move || labels.read().remark.clone())]);
     let axis = |class, axis: usize| {
-        live(move || element("div", class, plot.read().ends[axis].clone().map(|end| text("span", "", end))))
+        live(move || element("div", class, labels.read().ends[axis].clone().map(|end| text("span", "", end))))
     };
-    let drawing = view! {
-        <svg class=if is_scatter { "dots" } else { "line" } viewBox=format!("0 0 {SIDE} {SIDE}") preserveAspectRatio="none" role="img" aria-label="Plot">
-            <path d=move || plot.read().path.clone() />
-        </svg>
-    };
-    let chart = element("div", "plot", [axis("y-ends", 1), drawing.into_any(), axis("x-ends", 0)]);
+    let chart =
+        element("div", "plot", [axis("y-ends", 1), canvas::view(points, !is_scatter), axis("x-ends", 0)]);
     element(
         "div",
         "data-body",
@@ -92,14 +90,18 @@ struct Sampler {
 }
 
 impl Sampler {
-    /// An animation gets one read, so that the plot is of one frame and costs little.
     fn new(part: &Part, across: Option<usize>, up: usize, is_scatter: bool, is_playing: bool) -> Self {
-        let rows = if is_playing { part.rows().min(part.rows_a_chunk()) } else { part.rows() };
+        let rows = if is_playing { part.rows().min(LIVE_BYTES.div_ceil(part.stride())) } else { part.rows() };
         let step = rows.div_ceil(if is_scatter { MOST_DOTS } else { MOST_STRETCHES }).max(1);
         Self { across, up, is_scatter, rows, step, points: Vec::new(), not_finite: 0 }
     }
 
-    async fn run(mut self, app: App, part: &Part, is_wanted: &dyn Fn() -> bool) -> Option<Plot> {
+    async fn run(
+        mut self,
+        app: App,
+        part: &Part,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Option<(Vec<[f32; 2]>, Labels)> {
         let chunk = part.rows_a_chunk();
         for first in (0..self.rows).step_by(chunk as usize) {
             (first == 0 || is_wanted()).then_some(())?;
@@ -107,7 +109,8 @@ impl Sampler {
         }
         let kinds = part.form.read_cell(&vec![0; part.stride() as usize]);
         let kinds = [self.across.map_or(Scalar::U32, |column| kinds[column].0), kinds[self.up].0];
-        Some(Plot { remark: self.remark(part), ..self.draw(kinds) })
+        let (points, ends) = self.place(kinds);
+        Some((points, Labels { ends, remark: self.remark(part) }))
     }
 
     fn take(&mut self, part: &Part, first: u64, bytes: &[u8]) {
@@ -140,33 +143,19 @@ impl Sampler {
         }
     }
 
-    fn draw(&self, kinds: [Scalar; 2]) -> Plot {
-        let Some(&start) = self.points.first() else { return Plot::default() };
+    /// The points from 0 to 1, and the values at those ends.
+    fn place(&self, kinds: [Scalar; 2]) -> (Vec<[f32; 2]>, [[String; 2]; 2]) {
+        let Some(&start) = self.points.first() else { return Default::default() };
         let ends = [0, 1].map(|axis| {
             self.points
                 .iter()
                 .fold([start[axis]; 2], |[low, high], point| [low.min(point[axis]), high.max(point[axis])])
         });
-        let mut path = String::new();
-        for point in &self.points {
-            let [x, y] = [0, 1].map(|axis| {
-                let [low, high] = ends[axis];
-                (if high > low { (point[axis] - low) / (high - low) } else { 0.5 } * SIDE) as i32
-            });
-            let starts = self.is_scatter || path.is_empty();
-            _ = write!(
-                path,
-                "{}{x} {}{}",
-                if starts { 'M' } else { 'L' },
-                SIDE as i32 - y,
-                if starts { "h0" } else { "" }
-            );
-        }
-        Plot {
-            path,
-            ends: [0, 1].map(|axis| ends[axis].map(|end| kinds[axis].spell(end))),
-            remark: String::new(),
-        }
+        let share = |value: f64, [low, high]: [f64; 2]| {
+            if high > low { ((value - low) / (high - low)) as f32 } else { 0.5 }
+        };
+        let points = self.points.iter().map(|&[x, y]| [share(x, ends[0]), share(y, ends[1])]).collect();
+        (points, [0, 1].map(|axis| ends[axis].map(|end| kinds[axis].spell(end))))
     }
 
     fn remark(&self, part: &Part) -> String {

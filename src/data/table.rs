@@ -5,9 +5,9 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use threadlens_plan::{Scalar, counted, thousands, unflatten};
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, KeyboardEvent, MouseEvent, ResizeObserver, WheelEvent};
+use web_sys::{Element, KeyboardEvent, MouseEvent, WheelEvent};
 
-use super::{Chosen, Part, rest};
+use super::{Chosen, Part, on_resize, rest};
 use crate::app::App;
 use crate::browser::{follow, listen, now};
 use crate::widgets::{Numbers, effect, element, live, number_field, text};
@@ -206,11 +206,7 @@ fn follow_size(table: Table, scroller: &Element) {
         }
     };
     measure();
-    let observer =
-        ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref()).unwrap_throw();
-    observer.observe(scroller);
-    let observer = send_wrapper::SendWrapper::new(observer);
-    on_cleanup(move || observer.disconnect());
+    on_resize(scroller, measure);
 }
 
 fn tie_scroll_bar(table: Table, scroller: &Element) {

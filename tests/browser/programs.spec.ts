@@ -181,6 +181,11 @@ test("a struct's parts are tabled, plotted, laid out and exported", async ({ app
   await app.button("Scatter plot").click();
   await app.field("y").selectOption("b.y");
   await expect(app.panel.locator(".y-ends span")).toHaveText(["-2.0", "-0.0"]);
+  const corners = await app.panel.getByRole("img", { name: "Plot" }).evaluate((plot: HTMLCanvasElement) => {
+    const isInked = (x: number, y: number) => plot.getContext("2d")!.getImageData(x, y, 1, 1).data[3]! > 0;
+    return [isInked(0, 0), isInked(plot.width - 1, 0), isInked(plot.width - 1, plot.height - 1)];
+  });
+  expect(corners).toEqual([true, false, true]);
   await app.button("Layout").click();
   await expect(app.panel.locator("li.value small")).toHaveText(["0", "8", "16", "32", "48", "56", "64", "80"]);
   await expect(app.panel).toContainText("stride of 48 bytes, of which 16 padding");
