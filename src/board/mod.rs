@@ -10,9 +10,8 @@ mod viewport;
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlCanvasElement, ResizeObserver};
+use web_sys::HtmlCanvasElement;
 
 pub use self::geometry::{Arrangement, Board, Camera, Cell, fold_width, is_within};
 pub use self::gestures::point_of;
@@ -22,7 +21,7 @@ pub use self::svg::svg;
 use self::viewport::Screen;
 pub use self::viewport::Viewport;
 use crate::app::App;
-use crate::browser::{create, listen};
+use crate::browser::{create, listen, on_resize};
 use crate::widgets::{Icon, Numbers, button, effect, element, live, nothing, number_field, slider, text};
 
 const ZOOM_STEP: f64 = 2.0;
@@ -89,11 +88,7 @@ fn watch_size(frame: &web_sys::Element, screen: RwSignal<Screen>) {
     // Moving to a screen with another pixel ratio resizes no element.
     let again = measure.clone();
     listen(&window(), "resize", move |_: JsValue| again());
-    let observer =
-        ResizeObserver::new(Closure::<dyn Fn()>::new(measure).into_js_value().unchecked_ref()).unwrap_throw();
-    observer.observe(frame);
-    let observer = SendWrapper::new(observer);
-    on_cleanup(move || observer.disconnect());
+    on_resize(frame, measure);
 }
 
 pub fn zoom_buttons(viewport: Viewport, chosen: Memo<Cell>) -> AnyView {

@@ -69,6 +69,16 @@ fn add_listener(target: &EventTarget, event: &str, captures: bool, handle: Box<d
     target.add_event_listener_with_callback_and_bool(event, handler.unchecked_ref(), captures).unwrap_throw();
 }
 
+/// For as long as the view that calls it lasts.
+pub fn on_resize(element: &web_sys::Element, handle: impl Fn() + 'static) {
+    let observer =
+        web_sys::ResizeObserver::new(Closure::<dyn Fn()>::new(handle).into_js_value().unchecked_ref())
+            .unwrap_throw();
+    observer.observe(element);
+    let observer = send_wrapper::SendWrapper::new(observer);
+    on_cleanup(move || observer.disconnect());
+}
+
 pub fn create<E: JsCast>(tag: &str) -> E {
     document().create_element(tag).unwrap_throw().unchecked_into()
 }

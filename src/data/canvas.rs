@@ -3,8 +3,7 @@
 use leptos::prelude::*;
 use threadlens_plan::Picture;
 
-use super::on_resize;
-use crate::browser::put_picture;
+use crate::browser::{on_resize, put_picture};
 use crate::widgets::effect;
 
 /// A blue that shows on both themes.

@@ -11,8 +11,6 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use threadlens_plan::{Form, ResourceId};
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, ResizeObserver};
 
 use self::part::Part;
 use crate::app::App;
@@ -142,13 +140,4 @@ async fn rest(app: App, began: f64, is_awaited: &dyn Fn() -> bool) {
     while now() < end && app.runtime.player.is_playing.get_untracked() && !is_awaited() {
         sleep(NAP_MILLISECONDS).await;
     }
-}
-
-/// For as long as the view that calls it lasts.
-fn on_resize(element: &Element, handle: impl Fn() + 'static) {
-    let observer =
-        ResizeObserver::new(Closure::<dyn Fn()>::new(handle).into_js_value().unchecked_ref()).unwrap_throw();
-    observer.observe(element);
-    let observer = send_wrapper::SendWrapper::new(observer);
-    on_cleanup(move || observer.disconnect());
 }

@@ -7,9 +7,9 @@ use threadlens_plan::{Scalar, counted, thousands, unflatten};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, KeyboardEvent, MouseEvent, WheelEvent};
 
-use super::{Chosen, Part, on_resize, rest};
+use super::{Chosen, Part, rest};
 use crate::app::App;
-use crate::browser::{follow, listen, now};
+use crate::browser::{follow, listen, now, on_resize};
 use crate::widgets::{Numbers, effect, element, live, number_field, text};
 
 /// As in the style sheet.

@@ -128,7 +128,6 @@ fn read_all(app: App) {
 
 async fn restore(app: App, file: &Attached) -> Result<threadlens_plan::Asset, String> {
     if let Some(content) = &file.content {
-        save(app, file.clone());
         return decode::asset(app, content).await;
     }
     let missing = || format!("This browser no longer has `{}`. Attach it again.", file.name);
@@ -193,7 +192,7 @@ fn save(app: App, Attached { name, key, content }: Attached) {
     });
 }
 
-/// For a draft that another tab has deleted, with its files, and this one has saved again.
+/// For a sketch that came with files, and for a draft that was deleted with its files and is saved again.
 pub(super) fn save_all(app: App) {
     app.document.attachments.files.get_untracked().into_iter().for_each(|file| save(app, file));
 }

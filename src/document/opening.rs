@@ -158,6 +158,7 @@ async fn open(app: App, sorted: &Sorted, main: usize) -> Result<(), String> {
     files.extend(beside.into_iter().map(Attached::new));
     check_limits(&files.iter().map(Attached::size).collect::<Vec<_>>())?;
     super::open_file(app, path.rsplit('/').next().unwrap_or_default().to_owned(), &text, files);
+    attachments::save_all(app);
     Ok(())
 }
 

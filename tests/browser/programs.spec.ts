@@ -84,6 +84,9 @@ test("a CSV file fills a buffer, survives a reload, travels in the download and 
   await other.finished();
   expect(await other.valueAt([2])).toEqual([6]);
   expect(await other.text()).not.toContain("embed");
+  await other.page.reload();
+  await other.finished();
+  expect(await other.valueAt([1])).toEqual([4]);
 });
 
 test("a picture keeps its exact values, and bad files are refused by name", async ({ app }) => {
