@@ -88,7 +88,7 @@ impl Builder {
 
     pub fn binary(&mut self, op: AluOp, a: Value, b: Value) -> Value {
         let rank = |value| (self.constant(value).is_some(), value);
-        let commutes = matches!(op, IAdd | IMul | FAdd | FMul | And | Or | Xor | IEq | INe);
+        let commutes = matches!(op, IAdd | IMul | FAdd | FMul | And | Or | Xor | IEq | INe | FMin | FMax);
         let (a, b) = if commutes && rank(a) > rank(b) { (b, a) } else { (a, b) };
         const ONE: u32 = 1f32.to_bits();
         match (op, self.constant(b)) {
@@ -99,6 +99,9 @@ impl Builder {
             (URem, Some(by)) if by.is_power_of_two() => self.with_word(And, a, by - 1),
             (FDiv, Some(by)) if by << 9 == 0 && f32::from_bits(by).recip().is_normal() => {
                 self.with_float(FMul, a, f32::from_bits(by).recip())
+            }
+            (FMax | FMin, Some(bound)) if !f32::from_bits(bound).is_nan() => {
+                self.alu(if op == FMax { AtLeast } else { AtMost }, &[a, b])
             }
             _ => self.alu(op, &[a, b]),
         }

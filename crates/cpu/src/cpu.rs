@@ -14,7 +14,7 @@ use crate::schedule::{Context, Outcome, Run};
 use crate::{Attend, Code, DebugInfo, Dispatch, Observer, Probes, VariableId, stops};
 
 /// The work that may pass with no thread finishing, at a budget of 1.
-const PATIENCE: u64 = 1000 * Cpu::WORK_A_MILLISECOND;
+const PATIENCE: u64 = 700 * Cpu::WORK_A_MILLISECOND;
 
 /// Runs a plan on the processor.
 ///

@@ -3,12 +3,12 @@
 use std::array::from_fn;
 use std::rc::Rc;
 
-use bytemuck::{bytes_of, cast, pod_read_unaligned};
+use bytemuck::{Pod, bytes_of, cast, pod_read_unaligned};
 use wide::u32x4;
 
-use super::registers::{Active, Bits, Chunk, Register, Registers};
+use super::registers::{Active, CHUNK_LANES, Cells, Chunk, Register, Registers, Window};
 use super::subgroup::Combine;
-use crate::ir::{Memory, Region};
+use crate::ir::{Memory, NOWHERE, Region};
 
 /// Every memory is this much longer than it seems, so that a load may always take 16 bytes.
 pub const PADDING: usize = 16;
@@ -45,143 +45,182 @@ impl Memories<'_> {
     }
 }
 
-/// A load or a store.
+/// A load or a store. A load of less than a word leaves other bytes in the word's upper bits.
+#[derive(Clone, Copy)]
 pub struct Transfer {
     pub region: Region,
     pub index: Register,
     pub words: [Register; 4],
 }
 
-/// Where one chunk's lanes point.
-struct Addresses {
-    /// Zero in the lanes that are out of range.
-    bytes: Chunk,
-    is_inside: Chunk,
-}
+/// Where one chunk's lanes point, in bytes. Those that are out of range point past any memory.
+#[derive(Clone, Copy)]
+pub struct Addresses(pub Chunk);
 
 impl Addresses {
     #[inline(always)]
-    fn new(region: Region, index: Chunk) -> Self {
-        let is_inside = index.simd_lt(Chunk::splat(region.limit));
-        let bytes = (index * Chunk::splat(region.stride) + Chunk::splat(region.offset)) & is_inside;
-        Self { bytes, is_inside }
+    pub fn new(region: Region, index: Chunk) -> Self {
+        let is_outside = Chunk::splat(region.limit).simd_le(index);
+        Self((index * Chunk::splat(region.stride) + Chunk::splat(region.offset)) | is_outside)
+    }
+
+    /// All ones in the lanes that are in range.
+    #[inline(always)]
+    pub fn is_inside(self) -> Chunk {
+        !self.0.simd_eq(Chunk::splat(NOWHERE))
     }
 
     #[inline(always)]
-    fn at(&self, lane: usize) -> usize {
-        self.bytes.as_array()[lane % 16] as usize
+    fn at(&self, lane: usize) -> u32 {
+        self.0.as_array()[lane % CHUNK_LANES]
     }
 
-    /// Whether, in each four lanes, every address is `step` bytes past the one before.
+    /// Whether, in each four lanes, the addresses are these `steps` past the first.
     #[inline(always)]
-    fn steps_by(&self, step: u32) -> bool {
-        let steps = u32x4::from_array([0, step, 2 * step, 3 * step]);
-        let quads: [u32x4; 4] = cast(self.bytes);
-        let [a, b, c, d] = quads.map(|quad| quad.simd_eq(quad.shuffle_consts::<0, 0, 0, 0>() + steps));
-        (a & b & c & d).all()
+    fn follow(self, steps: u32x4) -> bool {
+        let strays = |quad: u32x4| (quad - quad.shuffle_consts::<0, 0, 0, 0>()) ^ steps;
+        let [a, b, c, d]: [u32x4; 4] = cast(self.0);
+        (strays(a) | strays(b) | strays(c) | strays(d)).simd_eq(u32x4::splat(0)).all()
+    }
+}
+
+/// `wide`'s own goes through memory in wasm.
+#[inline(always)]
+fn transpose([a, b, c, d]: [u32x4; 4]) -> [u32x4; 4] {
+    let [low_ac, low_bd] = [a.interleave_low(c), b.interleave_low(d)];
+    let [high_ac, high_bd] = [a.interleave_high(c), b.interleave_high(d)];
+    [
+        low_ac.interleave_low(low_bd),
+        low_ac.interleave_high(low_bd),
+        high_ac.interleave_low(high_bd),
+        high_ac.interleave_high(high_bd),
+    ]
+}
+
+const NEIGHBOURS: u32x4 = u32x4::from_array([0, 4, 8, 12]);
+
+/// Zero for an address past the memory, so that one check serves both WGSL and Rust.
+#[inline(always)]
+fn read<T: Pod>(bytes: &[u8], address: u32) -> T {
+    match bytes.len().checked_sub(size_of::<T>()) {
+        Some(last) if address as usize <= last => {
+            pod_read_unaligned(&bytes[address as usize..][..size_of::<T>()])
+        }
+        _ => T::zeroed(),
     }
 }
 
 #[inline(always)]
-fn read<T: bytemuck::Pod>(bytes: &[u8], address: usize) -> T {
-    pod_read_unaligned(&bytes[address..address + size_of::<T>()])
-}
-
-#[inline(always)]
-fn write(bytes: &mut [u8], address: usize, data: &[u8]) {
-    bytes[address..address + data.len()].copy_from_slice(data);
+fn write(bytes: &mut [u8], address: u32, data: &[u8]) {
+    if bytes.len().checked_sub(data.len()).is_some_and(|last| address as usize <= last) {
+        bytes[address as usize..][..data.len()].copy_from_slice(data);
+    }
 }
 
 impl Transfer {
-    #[inline(never)]
+    #[inline(always)]
     pub fn load(&self, registers: &mut Registers, active: &Active, memories: &Memories) {
-        let (region, bytes) = (self.region, memories.read(self.region.memory));
-        let targets = &self.words[..usize::from(region.words).min(4)];
-        let kept_bits = u32::MAX >> (32 - 8 * u32::from(region.width));
-        if !self.index.is_varying() {
-            let index = registers.lane(self.index, 0);
-            let address = || (region.offset + index * region.stride) as usize;
-            let words: [u32; 4] = if index < region.limit { read(bytes, address()) } else { [0; 4] };
-            for (&target, word) in targets.iter().zip(words) {
-                registers.set(target, 0, Chunk::splat(word & kept_bits));
-            }
-        } else if let [target] = *targets {
-            for chunk in active.chunks {
-                let from = Addresses::new(region, registers.get(self.index, chunk));
-                registers.set(target, chunk, gather(bytes, &from) & from.is_inside & Chunk::splat(kept_bits));
-            }
-        } else {
-            for chunk in active.chunks {
-                let from = Addresses::new(region, registers.get(self.index, chunk));
-                let quads: [[u32x4; 4]; 4] =
-                    from_fn(|quad| u32x4::transpose(from_fn(|lane| read(bytes, from.at(4 * quad + lane)))));
-                for (word, &target) in targets.iter().enumerate() {
-                    registers.set(
-                        target,
-                        chunk,
-                        cast::<_, Chunk>(quads.map(|quad| quad[word])) & from.is_inside,
-                    );
-                }
+        let (cells, bytes) = (registers.cells(), memories.read(self.region.memory));
+        match self.region.words {
+            _ if !self.index.is_varying() => self.load_uniform(cells, bytes),
+            1 => self.load_scalars(cells, active, bytes),
+            2 => self.load_vectors::<2>(cells, active, bytes),
+            3 => self.load_vectors::<3>(cells, active, bytes),
+            _ => self.load_vectors::<4>(cells, active, bytes),
+        }
+    }
+
+    #[inline(never)]
+    fn load_uniform(&self, cells: Cells, bytes: &[u8]) {
+        let words: [u32; 4] =
+            read(bytes, Addresses::new(self.region, cells.window(self.index).uniform()).at(0));
+        for (&target, word) in self.words.iter().zip(words).take(self.region.words.into()) {
+            cells.window(target).set(0, Chunk::splat(word));
+        }
+    }
+
+    #[inline(never)]
+    fn load_scalars(&self, cells: Cells, active: &Active, bytes: &[u8]) {
+        let (region, index, target) = (self.region, cells.window(self.index), cells.window(self.words[0]));
+        for chunk in active.chunks {
+            let (from, quads) =
+                (Addresses::new(region, index.get(chunk)), target.quads(chunk).iter().zip([0, 4, 8, 12]));
+            if region.width == 4 && from.follow(NEIGHBOURS) {
+                quads.for_each(|(quad, lane)| quad.set(read(bytes, from.at(lane))));
+            } else if from.follow(u32x4::splat(0)) {
+                quads.for_each(|(quad, lane)| quad.set(u32x4::splat(read(bytes, from.at(lane)))));
+            } else {
+                quads.for_each(|(quad, lane)| {
+                    quad.set(u32x4::from_array(from_fn(|next| read(bytes, from.at(lane + next)))))
+                });
             }
         }
     }
 
     #[inline(never)]
-    pub fn store(&self, registers: &Registers, active: &Active, memories: &mut Memories) {
-        let bytes = memories.write(self.region.memory);
-        match self.region.words * self.region.width {
-            1 => self.store_scalars::<1>(registers, active, bytes),
-            2 => self.store_scalars::<2>(registers, active, bytes),
-            4 => self.store_scalars::<4>(registers, active, bytes),
-            8 => self.store_vectors::<8>(registers, active, bytes),
-            12 => self.store_vectors::<12>(registers, active, bytes),
-            _ => self.store_vectors::<16>(registers, active, bytes),
+    fn load_vectors<const WORDS: usize>(&self, cells: Cells, active: &Active, bytes: &[u8]) {
+        let (region, index) = (self.region, cells.window(self.index));
+        let targets: [Window; WORDS] = from_fn(|word| cells.window(self.words[word]));
+        for chunk in active.chunks {
+            let from = Addresses::new(region, index.get(chunk));
+            for quad in 0..4 {
+                let words = transpose(from_fn(|lane| read(bytes, from.at(4 * quad + lane))));
+                targets.iter().zip(words).for_each(|(target, word)| target.quads(chunk)[quad].set(word));
+            }
         }
     }
 
     #[inline(always)]
-    fn storing(&self, registers: &Registers, active: &Active, chunk: u32) -> (Addresses, Bits) {
-        let to = Addresses::new(self.region, registers.get(self.index, chunk));
-        let lanes = Bits(active.lanes.chunk(chunk).0 & to.is_inside.to_bitmask());
-        (to, lanes)
+    pub fn store(&self, registers: &mut Registers, active: &Active, memories: &mut Memories) {
+        let (cells, bytes) = (registers.cells(), memories.write(self.region.memory));
+        match self.region.words * self.region.width {
+            1 => self.store_scalars::<1>(cells, active, bytes),
+            2 => self.store_scalars::<2>(cells, active, bytes),
+            4 => self.store_scalars::<4>(cells, active, bytes),
+            8 => self.store_vectors::<8>(cells, active, bytes),
+            12 => self.store_vectors::<12>(cells, active, bytes),
+            _ => self.store_vectors::<16>(cells, active, bytes),
+        }
     }
 
-    fn store_scalars<const SIZE: usize>(&self, registers: &Registers, active: &Active, bytes: &mut [u8]) {
+    #[inline(never)]
+    fn store_scalars<const SIZE: usize>(&self, cells: Cells, active: &Active, bytes: &mut [u8]) {
+        let Self { region, index, words: [word, ..] } = *self;
+        let (indices, source) = (cells.window(index), cells.window(word));
         for chunk in active.chunks {
-            let (to, lanes) = self.storing(registers, active, chunk);
-            let words = registers.get(self.words[0], chunk);
-            if SIZE == 4 && lanes.0 == 0xffff && to.steps_by(4) {
-                for (quad, words) in cast::<_, [u32x4; 4]>(words).iter().enumerate() {
-                    write(bytes, to.at(4 * quad), bytes_of(words));
-                }
+            let to = Addresses::new(region, indices.get(index.within(chunk)));
+            let (lanes, words) = (active.lanes.chunk(chunk), source.quads(word.within(chunk)));
+            if SIZE == 4 && lanes.0 == 0xffff && to.follow(NEIGHBOURS) {
+                words
+                    .iter()
+                    .zip([0, 4, 8, 12])
+                    .for_each(|(quad, lane)| write(bytes, to.at(lane), bytes_of(&quad.get())));
             } else {
-                for lane in lanes.map(|lane| lane as usize % 16) {
+                let words = source.get(word.within(chunk));
+                for lane in lanes.map(|lane| lane as usize % CHUNK_LANES) {
                     write(bytes, to.at(lane), &words.as_array()[lane].to_le_bytes()[..SIZE]);
                 }
             }
         }
     }
 
-    fn store_vectors<const SIZE: usize>(&self, registers: &Registers, active: &Active, bytes: &mut [u8]) {
+    #[inline(never)]
+    fn store_vectors<const SIZE: usize>(&self, cells: Cells, active: &Active, bytes: &mut [u8]) {
+        let (Self { region, index, words }, indices) = (*self, cells.window(self.index));
+        let sources: [Window; 4] = from_fn(|word| cells.window(words[word]));
         for chunk in active.chunks {
-            let (to, lanes) = self.storing(registers, active, chunk);
-            let words: [[u32x4; 4]; 4] = self.words.map(|word| cast(registers.get(word, chunk)));
-            let quads: [[u32x4; 4]; 4] = from_fn(|quad| u32x4::transpose(words.map(|word| word[quad])));
-            for lane in lanes.map(|lane| lane as usize % 16) {
-                write(bytes, to.at(lane), &bytes_of(&quads.as_flattened()[lane])[..SIZE]);
+            let (to, lanes) =
+                (Addresses::new(region, indices.get(index.within(chunk))), active.lanes.chunk(chunk).0);
+            for quad in 0..4 {
+                let vectors =
+                    transpose(from_fn(|word| sources[word].quads(words[word].within(chunk))[quad].get()));
+                for (vector, lane) in
+                    vectors.iter().zip(4 * quad..).filter(|(_, lane)| lanes >> lane & 1 == 1)
+                {
+                    write(bytes, to.at(lane), &bytes_of(vector)[..SIZE]);
+                }
             }
         }
-    }
-}
-
-#[inline(always)]
-fn gather(bytes: &[u8], from: &Addresses) -> Chunk {
-    if from.steps_by(4) {
-        cast::<[u32x4; 4], _>(from_fn(|quad| read(bytes, from.at(4 * quad))))
-    } else if from.steps_by(0) {
-        cast::<[u32x4; 4], _>(from_fn(|quad| u32x4::splat(read(bytes, from.at(4 * quad)))))
-    } else {
-        Chunk::from_array(from_fn(|lane| read(bytes, from.at(lane))))
     }
 }
 
@@ -279,7 +318,7 @@ impl Atomic {
         active.each_lane(|lane| {
             let (index, mut old, mut new) = (registers.lane(self.index, lane), 0, 0);
             if index < region.limit {
-                let address = (region.offset + index * region.stride) as usize;
+                let address = region.offset + index * region.stride;
                 let operand = registers.lane(self.operands[0], lane);
                 old = read(bytes, address);
                 new = match self.op {

@@ -18,12 +18,10 @@ pub use probe::{Probe, Report};
 pub use registers::{Active, CHUNK_LANES, Chunk, MOST_LANES, Mask, Register, WaveRegisters, read_lane};
 pub use subgroup::{Combine, Subgroup, SubgroupOp};
 
-use self::registers::Registers;
+use self::probe::{Audience, Scratch};
+use self::registers::{Registers, SPARE_CHUNKS};
 use crate::ir::Input;
 use crate::{DebugInfo, Observer, SiteId};
-
-/// The work of one instruction before it touches any lane, in about nanoseconds.
-const DISPATCH_COST: u64 = 2;
 
 /// A kernel, lowered.
 #[derive(Default)]
@@ -50,13 +48,33 @@ pub struct Program {
 
 pub struct Step {
     pub instruction: Instruction,
-    /// The work for each active chunk.
+    /// The work that it takes, in about nanoseconds: this much, and `cost` for each active chunk.
+    pub overhead: u32,
     pub cost: u32,
 }
 
+impl Step {
+    pub fn new(instruction: Instruction, cost: u32) -> Self {
+        Self { instruction, overhead: 4, cost }
+    }
+
+    /// Takes over the work of the step that follows it, where the two can be one. Otherwise gives it back.
+    pub fn absorb(&mut self, next: Self) -> Option<Self> {
+        let (Instruction::Alus(ours), Instruction::Alus(theirs)) = (&mut self.instruction, &next.instruction)
+        else {
+            return Some(next);
+        };
+        ours.extend_from_slice(theirs);
+        (self.overhead, self.cost) = (self.overhead + next.overhead, self.cost + next.cost);
+        None
+    }
+}
+
 /// `to` is a position in the code. Those that change the mask go there if it leaves no lane active.
+#[repr(u8)]
 pub enum Instruction {
-    Alu(Alu),
+    /// A run of them, with no jump into it.
+    Alus(Vec<Alu>),
     Load(Box<Transfer>),
     Store(Box<Transfer>),
     LoadIndexed(Box<Indexed>),
@@ -130,6 +148,7 @@ pub struct Batch {
     pub chunks: Vec<Chunk>,
     pub active: Active,
     waiting: Vec<Mask>,
+    scratch: Box<Scratch>,
     position: usize,
     /// The `local_invocation_index` of lane 0.
     pub first_thread: u32,
@@ -138,9 +157,10 @@ pub struct Batch {
 impl Batch {
     pub fn new(program: &Program, first_thread: u32) -> Self {
         let mut batch = Self {
-            chunks: vec![Chunk::splat(0); program.chunk_count],
+            chunks: vec![Chunk::splat(0); program.chunk_count + SPARE_CHUNKS],
             active: Active::new(Mask::first(1)),
             waiting: vec![Mask::NONE; program.mask_count],
+            scratch: Box::new([Chunk::splat(0); _]),
             position: 0,
             first_thread,
         };
@@ -177,7 +197,7 @@ impl Batch {
         let stop = loop {
             let Some(step) = code.get(position) else { break Stop::Finished };
             position += 1;
-            work += DISPATCH_COST + u64::from(step.cost * active.chunks.0.count_ones());
+            work += u64::from(step.overhead + step.cost * active.chunks.0.count_ones());
             let mut go_on = |active: &mut Active, lanes: Mask, to: u32| {
                 *active = Active::new(lanes);
                 if active.is_empty() {
@@ -185,7 +205,7 @@ impl Batch {
                 }
             };
             match step.instruction {
-                Instruction::Alu(ref alu) => alu.run(registers, active),
+                Instruction::Alus(ref alus) => Alu::run_all(alus, registers, active),
                 Instruction::Load(ref transfer) => transfer.load(registers, active, memories),
                 Instruction::Store(ref transfer) => transfer.store(registers, active, memories),
                 Instruction::LoadIndexed(ref indexed) => indexed.load(registers, active),
@@ -197,7 +217,12 @@ impl Batch {
                 }
                 Instruction::Report(ref report) => {
                     if let Some(observer) = observer.as_deref_mut()
-                        && report.send(observer, program, registers, active, self.first_thread)
+                        && report.send(
+                            Audience { observer, program, first_thread: self.first_thread },
+                            registers,
+                            active,
+                            &mut self.scratch,
+                        )
                     {
                         break Stop::Paused;
                     }
@@ -236,9 +261,4 @@ impl Batch {
         self.position = position;
         (stop, work)
     }
-}
-
-/// Runs one operation outside any program.
-fn run_alone(alu: Alu, chunks: &mut [Chunk], active: Active) {
-    alu.run(&mut Registers(chunks), &active);
 }

@@ -53,15 +53,26 @@ pub fn remainder(a: U, b: U, quotient: U) -> U {
     (a - quotient * b) & !b.simd_eq(U::splat(0))
 }
 
-/// These two keep a NaN.
+/// Where either is NaN, these two give the first. In wasm that is one instruction, which the compiler does
+/// not find by itself.
+#[inline(always)]
+pub fn smaller(a: F, b: F) -> F {
+    if cfg!(target_feature = "simd128") { a.fast_min(b) } else { b.simd_lt(a).bitselect(b, a) }
+}
+
+#[inline(always)]
+pub fn larger(a: F, b: F) -> F {
+    if cfg!(target_feature = "simd128") { a.fast_max(b) } else { a.simd_lt(b).bitselect(b, a) }
+}
+
 #[inline(always)]
 fn at_most(x: F, bound: f32) -> F {
-    F::splat(bound).simd_lt(x).bitselect(F::splat(bound), x)
+    smaller(x, F::splat(bound))
 }
 
 #[inline(always)]
 fn at_least(x: F, bound: f32) -> F {
-    x.simd_lt(F::splat(bound)).bitselect(F::splat(bound), x)
+    larger(x, F::splat(bound))
 }
 
 /// Saturates at the largest `i32` that a float can hold.

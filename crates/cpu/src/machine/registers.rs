@@ -1,14 +1,19 @@
 //! Registers and lane masks. Both are cut into chunks of 16 lanes, and chunks with no active lane are
 //! skipped.
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
-use wide::{i16x16, u32x16};
+use std::cell::Cell;
+
+use bytemuck::{cast, cast_ref, cast_slice, cast_slice_mut};
+use wide::{i16x16, u32x4, u32x16};
 
 use crate::{LaneSet, Lanes};
 
 pub type Chunk = u32x16;
 pub const CHUNK_LANES: usize = 16;
 pub const MOST_LANES: usize = 256;
+pub const MOST_CHUNKS: usize = MOST_LANES / CHUNK_LANES;
+/// A batch has these after its last register, so that every register has a whole [`Window`].
+pub const SPARE_CHUNKS: usize = MOST_CHUNKS;
 
 /// Where a value lives. One that is the same in all lanes takes a single chunk, which then stands for
 /// every chunk, so that one piece of code serves uniform and varying operands alike.
@@ -20,7 +25,7 @@ pub struct Register {
 }
 
 impl Register {
-    pub fn new(first_chunk: usize, is_varying: bool) -> Self {
+    pub const fn new(first_chunk: usize, is_varying: bool) -> Self {
         Self { first_chunk: first_chunk as u32, spread: if is_varying { u32::MAX } else { 0 } }
     }
 
@@ -41,16 +46,68 @@ impl Register {
         Bits(active.chunks.0 & self.spread | 1 & !self.spread)
     }
 
+    /// Which of its own chunks stands for this one of the batch.
+    #[inline(always)]
+    pub fn within(self, chunk: u32) -> u32 {
+        chunk & self.spread
+    }
+
     #[inline(always)]
     fn at(self, chunk: u32) -> usize {
-        (self.first_chunk + (chunk & self.spread)) as usize
+        (self.first_chunk + self.within(chunk)) as usize
     }
 }
 
 /// A view of one batch's registers.
 pub struct Registers<'a>(pub &'a mut [Chunk]);
 
+/// All of a batch's registers, such that a target and its sources can be held at once.
+#[derive(Clone, Copy)]
+pub struct Cells<'a>(&'a [Cell<u32x4>]);
+
+/// One register. Its length is fixed, so a loop over its chunks needs no bounds check.
+#[derive(Clone, Copy)]
+pub struct Window<'a>(&'a [[Cell<u32x4>; 4]; MOST_CHUNKS]);
+
+impl<'a> Cells<'a> {
+    #[inline(always)]
+    pub fn window(self, register: Register) -> Window<'a> {
+        let chunks = self.0.as_chunks().0.get(register.first_chunk as usize..);
+        Window(chunks.and_then(<[_]>::first_chunk).expect("spare chunks follow the last register"))
+    }
+}
+
+impl<'a> Window<'a> {
+    /// A chunk, four lanes at a time.
+    #[inline(always)]
+    pub fn quads(self, chunk: u32) -> &'a [Cell<u32x4>; 4] {
+        &self.0[chunk as usize % MOST_CHUNKS]
+    }
+
+    #[inline(always)]
+    pub fn get(self, chunk: u32) -> Chunk {
+        let [a, b, c, d] = self.quads(chunk);
+        cast([a.get(), b.get(), c.get(), d.get()])
+    }
+
+    /// For a uniform register. It lets the compiler see that the four parts are equal.
+    #[inline(always)]
+    pub fn uniform(self) -> Chunk {
+        cast([self.quads(0)[0].get(); 4])
+    }
+
+    #[inline(always)]
+    pub fn set(self, chunk: u32, value: Chunk) {
+        self.quads(chunk).iter().zip(cast::<_, [u32x4; 4]>(value)).for_each(|(cell, quad)| cell.set(quad));
+    }
+}
+
 impl Registers<'_> {
+    #[inline(always)]
+    pub fn cells(&mut self) -> Cells<'_> {
+        Cells(Cell::from_mut(cast_slice_mut::<_, u32x4>(self.0)).as_slice_of_cells())
+    }
+
     #[inline(always)]
     pub fn get(&self, register: Register, chunk: u32) -> Chunk {
         self.0[register.at(chunk)]
@@ -77,11 +134,7 @@ impl Registers<'_> {
         if !condition.is_varying() {
             return if self.lane(condition, 0) != 0 { active.lanes } else { Mask::NONE };
         }
-        let mut bits = [0u16; 16];
-        for chunk in active.chunks {
-            bits[chunk as usize % 16] = self.get(condition, chunk).to_bitmask() as u16;
-        }
-        Mask(cast::<_, i16x16>(bits) & active.lanes.0)
+        active.filter(|chunk| self.get(condition, chunk))
     }
 }
 
@@ -154,9 +207,12 @@ impl Mask {
 
     /// The wave of `size` lanes, a power of two, that begins at `first_lane`.
     #[inline]
-    pub fn wave(self, first_lane: u32, size: u32) -> LaneSet {
-        let half = cast::<_, [u128; 2]>(self.0)[first_lane as usize / 128 % 2];
-        LaneSet(half >> (first_lane % 128) & u128::MAX >> (128 - size))
+    pub fn wave(&self, first_lane: u32, size: u32) -> LaneSet {
+        let (words, word) = (cast_ref::<_, [u64; 4]>(&self.0), first_lane as usize / 64 % 4);
+        LaneSet(match size {
+            128 => u128::from(words[word | 1]) << 64 | u128::from(words[word]),
+            _ => (words[word] >> (first_lane % 64) & u64::MAX >> (64 - size)).into(),
+        })
     }
 }
 
@@ -178,12 +234,32 @@ impl Active {
         self.chunks.0 == 0
     }
 
+    /// The active lanes in which `test` gives all ones.
+    #[inline(always)]
+    pub fn filter(&self, mut test: impl FnMut(u32) -> Chunk) -> Mask {
+        let mut bits = [0u16; MOST_CHUNKS];
+        for chunk in self.chunks {
+            bits[chunk as usize % MOST_CHUNKS] = test(chunk).to_bitmask() as u16;
+        }
+        Mask(cast::<_, i16x16>(bits) & self.lanes.0)
+    }
+
     /// All ones in a chunk's active lanes.
     #[inline(always)]
     pub fn selector(&self, chunk: u32) -> Chunk {
-        const LANE_BITS: Chunk =
-            Chunk::from_array([1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768]);
-        (Chunk::splat(self.lanes.chunk(chunk).0) & LANE_BITS).simd_eq(LANE_BITS)
+        // V8 builds a vector constant anew at each use, so a table is faster than comparing with lane bits.
+        static QUADS: [u32x4; 16] = {
+            let (mut quads, mut bits) = ([u32x4::splat(0); 16], 0u32);
+            while bits < 16 {
+                let [a, b, c, d] = [bits & 1, bits >> 1 & 1, bits >> 2 & 1, bits >> 3];
+                quads[bits as usize] =
+                    u32x4::from_array([a * u32::MAX, b * u32::MAX, c * u32::MAX, d * u32::MAX]);
+                bits += 1;
+            }
+            quads
+        };
+        let bits = self.lanes.chunk(chunk).0 as usize;
+        cast([QUADS[bits & 15], QUADS[bits >> 4 & 15], QUADS[bits >> 8 & 15], QUADS[bits >> 12]])
     }
 
     #[inline(always)]

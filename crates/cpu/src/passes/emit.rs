@@ -25,6 +25,7 @@ impl Emitter<'_> {
     pub fn emit(&self, program: &mut Program) {
         // Jumps first name a node, as twice its position, plus one to mean "just after its instruction".
         let mut positions = Vec::with_capacity(2 * self.ir.nodes.len() + 1);
+        let mut first_joinable = 0;
         for (node, op) in self.ir.nodes.iter().map(|node| node.op).enumerate() {
             positions.push(program.code.len() as u32);
             match op {
@@ -32,13 +33,23 @@ impl Emitter<'_> {
                 Op::Input(input) => program.inputs.push((self.register(node), input)),
                 _ if op.is_control() => {
                     program.mask_count = program.mask_count.max(self.mask(node) as usize + 1);
-                    let cost = u32::from(self.uniformity.diverges[node]);
-                    program.code.extend(self.control(node).map(|instruction| Step { instruction, cost }));
+                    let cost = 2 * u32::from(
+                        self.uniformity.diverges[node]
+                            || matches!(op, Op::Exit(block) if self.uniformity.diverges[block]),
+                    );
+                    program.code.extend(self.control(node).map(|instruction| Step::new(instruction, cost)));
+                    first_joinable = program.code.len();
                 }
                 _ if op.has_result() && self.uniformity.class[node] == Class::Invariant => {
                     program.prologue.extend(self.step(node))
                 }
-                _ => program.code.extend(self.step(node)),
+                _ => {
+                    let step = match (self.step(node), program.code[first_joinable..].last_mut()) {
+                        (Some(step), Some(last)) => last.absorb(step),
+                        (step, _) => step,
+                    };
+                    program.code.extend(step);
+                }
             }
             positions.push(program.code.len() as u32);
         }
@@ -91,7 +102,7 @@ impl Emitter<'_> {
             Op::Alu(op) => {
                 let is_masked =
                     self.allocation.does_set[node].is_some_and(|set| self.uniformity.is_partial[set]);
-                return Some(alu_step(Alu { op, is_masked, target, sources: self.registers(operands(0)) }));
+                return Some(alu_step(op, target, self.registers(operands(0)), is_masked));
             }
             Op::Get(slot) => return copy(self.slot(slot), target, false),
             Op::Set { slot, .. } => return copy(first, self.slot(slot), is_partial),
@@ -128,13 +139,13 @@ impl Emitter<'_> {
                 (Instruction::Subgroup(Box::new(subgroup)), 4 * CHUNK_LANES as u32)
             }
             Op::Probe(probe, site) => {
-                let operands = operands(1).map(|value| self.register(value)).collect();
-                (Instruction::Report(Box::new(Report { probe, site, condition: first, operands })), 8)
+                let operands = operands(0).map(|value| self.register(value)).collect();
+                (Instruction::Report(Box::new(Report { probe, site, operands })), 8)
             }
             Op::Barrier(site) => (Instruction::Barrier(site), 4),
             _ => return None,
         };
-        Some(Step { instruction, cost })
+        Some(Step::new(instruction, cost))
     }
 
     fn indexed(
@@ -193,13 +204,16 @@ impl Emitter<'_> {
     }
 }
 
-fn alu_step(alu: Alu) -> Step {
-    let cost = u32::from(alu.target.is_varying()) * (u32::from(alu.op.cost()) + u32::from(alu.is_masked));
-    Step { instruction: Instruction::Alu(alu), cost }
+fn alu_step(op: AluOp, target: Register, sources: [Register; 3], is_masked: bool) -> Step {
+    let cost = u32::from(target.is_varying()) * (u32::from(op.cost()) + u32::from(is_masked));
+    let step = Step::new(Instruction::Alus(vec![Alu::new(op, target, sources, is_masked)]), cost);
+    // The first chunk has no other to overlap with.
+    Step { overhead: step.overhead + u32::from(op.cost()) - 1, ..step }
 }
 
 fn copy(source: Register, target: Register, is_masked: bool) -> Option<Step> {
-    (source != target).then(|| alu_step(Alu { op: AluOp::Move, is_masked, target, sources: [source; 3] }))
+    let unused = Register::default();
+    (source != target).then(|| alu_step(AluOp::Move, target, [source, unused, unused], is_masked))
 }
 
 fn lanewise(index: Register) -> u32 {

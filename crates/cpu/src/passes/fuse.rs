@@ -33,6 +33,10 @@ pub fn fuse(ir: &mut Ir, uniformity: &Uniformity) {
             FSub if feeds(a, FMul) => (FMulSub, a, b),
             IAdd if feeds(b, IMul) => (IMulAdd, b, a),
             IAdd if feeds(a, IMul) => (IMulAdd, a, b),
+            FMul if feeds(b, FMul) => (FMulMul, b, a),
+            FMul if feeds(a, FMul) => (FMulMul, a, b),
+            AtMost if feeds(a, AtLeast) => (Between, a, b),
+            IMin if feeds(a, IMax) => (IClamp, a, b),
             Shl | UShr | IShr if !uniformity.varies(b) => {
                 let by_all = match op {
                     Shl => ShlAll,

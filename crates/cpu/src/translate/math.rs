@@ -88,10 +88,6 @@ impl Builder {
         }
     }
 
-    pub(super) fn mix(&mut self, a: Value, b: Value, share: Value) -> Value {
-        formula!(self, FAdd(FMul(a, FSub(1.0, share)), FMul(b, share)))
-    }
-
     fn on_components(&mut self, function: F, scalar: Scalar, [x, y, z, w]: [Value; 4]) -> Option<Value> {
         let (min, max) = (by_kind(scalar, [FMin, IMin, UMin]), by_kind(scalar, [FMax, IMax, UMax]));
         Some(match (function, scalar) {
@@ -122,7 +118,7 @@ impl Builder {
             F::Trunc => self.unary(Trunc, x),
             F::Fract => formula!(self, FSub(x, Floor(x))),
             F::Fma => formula!(self, FAdd(FMul(x, y), z)),
-            F::Mix => self.mix(x, y, z),
+            F::Mix => self.alu(Mix, &[x, y, z]),
             F::Step => formula!(self, And(FLe(x, y), 1.0)),
             F::SmoothStep => {
                 let t = formula!(self, FMin(FMax(FDiv(FSub(z, x), FSub(y, x)), 0.0), 1.0));

@@ -34,8 +34,14 @@ impl Builder {
     }
 
     pub(super) fn dot(&mut self, a: &[Value], b: &[Value]) -> Value {
-        let products = self.zip(FMul, a, b);
-        self.fold(FAdd, &products)
+        match a.len() {
+            2 if a == b => self.alu(TwoSquares, a),
+            3 if a == b => self.alu(ThreeSquares, a),
+            _ => {
+                let products = self.zip(FMul, a, b);
+                self.fold(FAdd, &products)
+            }
+        }
     }
 
     pub(super) fn round_to_half(&mut self, value: Value) -> Value {

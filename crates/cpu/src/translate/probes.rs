@@ -5,12 +5,11 @@ use std::rc::Rc;
 use naga::{Block, Expression, Statement, TypeInner};
 use threadlens_plan::{Form, Format, Scalar};
 
-use super::math::formula;
-use super::pointer::Pointer;
+use super::pointer::{Pointer, Step};
 use super::texture::Texel;
 use super::{Expr, Item, Kept, Result, Translator, VariableKey};
-use crate::ir::{LocalId, Memory, Op, TRUE, Value};
-use crate::machine::AluOp::{self, *};
+use crate::ir::{LocalId, Memory, Op, Region, Value};
+
 use crate::machine::Probe;
 use crate::{AccessKind, AccessSite, Place, Site, SiteId, SiteKind, Variable, VariableKind};
 
@@ -26,8 +25,7 @@ impl Translator<'_> {
 
     pub(super) fn report_flow(&mut self, probe: Probe, site: SiteId) {
         if self.request.probes.flow {
-            let always = self.b.word(TRUE);
-            self.b.push(Op::Probe(probe, site), &[always]);
+            self.b.push(Op::Probe(probe, site), &[]);
         }
     }
 
@@ -96,27 +94,19 @@ impl Translator<'_> {
         ty: &TypeInner,
         values: &[Value],
     ) {
-        if !self.request.probes.memory || self.place(pointer).is_none() && pointer.steps.is_empty() {
+        if !self.request.probes.memory {
             return;
         }
-        let (b, layout) = (&mut self.b, pointer.layout());
-        let (mut index, mut length) = (b.word(0), b.word(0));
-        for (number, step) in pointer.steps.iter().rev().enumerate() {
-            let is_chosen =
-                if number == 0 { b.word(TRUE) } else { formula!(b, ULe({ step.count }, { step.index })) };
-            index = b.select(is_chosen, step.index, index);
-            length = formula!(b, Select(is_chosen, { step.count }, length));
-        }
-        let (size, scalars) = (self.types.size(ty, layout), self.types.scalars(ty, layout));
-        self.report(kind, pointer, (size, scalars), values, &[index, length]);
+        let mut bounds: Vec<_> = pointer.steps.iter().map(|step| step.index).collect();
+        bounds.extend(pointer.steps.iter().map(|step| self.b.word(step.count)));
+        let shape = (self.types.size(ty, pointer.layout()), self.types.scalars(ty, pointer.layout()));
+        self.report(kind, pointer, shape, values, &bounds);
     }
 
     pub(super) fn report_texel(&mut self, kind: AccessKind, format: Format, texel: &Texel, values: &[Value]) {
         if self.request.probes.memory {
-            let shape = (
-                format.texel_bytes() as u32,
-                vec![(0, format.kind().scalar()); if kind.is_atomic() { 1 } else { 4 }],
-            );
+            let channels = if kind.is_atomic() { 1 } else { 4 };
+            let shape = (format.texel_bytes() as u32, vec![(0, format.kind().scalar()); channels]);
             self.report(kind, &texel.pointer, shape, values, [texel.position, texel.extent].as_flattened());
         }
     }
@@ -131,20 +121,37 @@ impl Translator<'_> {
         bounds: &[Value],
     ) {
         let (place, name) = (self.place(pointer), pointer.name.clone());
+        let form = if let Some(Place::Resource(id)) = place {
+            Some(&self.request.plan.resources[id].form)
+        } else {
+            None
+        };
+        // Where no other thread can write, only an index that is out of range is worth an event.
+        let is_shared = place.is_some() && !matches!(form, Some(Form::Uniform(_)));
+        if !is_shared && bounds.is_empty() {
+            return;
+        }
         let has_signed_index = pointer.steps.last().is_some_and(|step| step.is_signed);
         let site =
             self.site(SiteKind::Access(AccessSite { kind, place, name, size, scalars, has_signed_index }));
-        let (step, b) = (self.locate(pointer), &mut self.b);
-        let (inside, outside) =
-            (b.with_word(ULt, step.index, step.count), formula!(b, ULe({ step.count }, { step.index })));
-        let is_uniform = |place| matches!(place, Place::Resource(id) if matches!(self.request.plan.resources[id].form, Form::Uniform(_)));
-        if place.is_some_and(|place| !is_uniform(place)) {
-            let address = formula!(b, IAdd(IMul({ step.index }, { step.stride }), { pointer.offset }));
-            b.push(Op::Probe(Probe::Access, site), &[&[inside, address], values].concat());
-        }
-        if b.constant(outside) != Some(0) {
-            b.push(Op::Probe(Probe::OutOfRange, site), &[&[outside], bounds].concat());
-        }
+        let Step { index, stride, count, .. } = self.locate(pointer);
+        let region = Region {
+            memory: pointer.root.memory,
+            offset: pointer.offset,
+            stride,
+            limit: count,
+            words: 1,
+            width: 1,
+        };
+        let probe = Probe::Access {
+            region,
+            axes: bounds.len() / 2,
+            is_texel: matches!(form, Some(Form::Texture(_))),
+        };
+        self.b.push(
+            Op::Probe(probe, site),
+            &[&[index][..], bounds, if is_shared { values } else { &[] }].concat(),
+        );
     }
 
     fn place(&self, pointer: &Pointer) -> Option<Place> {

@@ -255,8 +255,7 @@ impl Translator<'_> {
         if waits && !is_fence {
             self.b.push(Op::Barrier(site), &[]);
         } else if self.request.probes.memory || self.request.probes.flow {
-            let always = self.b.word(TRUE);
-            self.b.push(Op::Probe(Probe::Fence, site), &[always]);
+            self.b.push(Op::Probe(Probe::Fence, site), &[]);
         }
     }
 }
