@@ -13,7 +13,6 @@ use super::{Layer, Subject, checking};
 use crate::app::App;
 use crate::board::{Cell, Scene};
 use crate::browser::{create, follow, next_animation_frame, put_picture, spawn};
-use crate::runtime::Image;
 use crate::widgets::{
     Numbers, Shared, button, effect, element, live, live_text, nothing, number_field, text, when,
 };
@@ -231,14 +230,14 @@ pub fn take_over_picture(app: App) {
     effect(move || app.inspector.painter.set(is_wanted.get().then_some(paint)));
 }
 
-fn paint(app: App, view: View) -> LocalBoxFuture<'static, Option<Image>> {
+fn paint(app: App, view: View) -> LocalBoxFuture<'static, Option<web_sys::HtmlCanvasElement>> {
     Box::pin(async move {
         while app.inspector.painter.get_untracked().is_some() {
             match app.inspector.worker.call(&Show(view)).await.ok()? {
-                Answer::Ready((picture, range)) => {
+                Answer::Ready((picture, _)) => {
                     let canvas = create("canvas");
                     put_picture(&canvas, &picture);
-                    return Some(Image { canvas, range });
+                    return Some(canvas);
                 }
                 Answer::Working(_) => {}
                 Answer::Unavailable(_) => return app.runtime.image(view).await,

@@ -21,7 +21,7 @@ use threadlens_plan::{Hover, ResourceId, Span, ThreadRef, View};
 use crate::app::App;
 use crate::board::{Cell, Scene};
 use crate::browser::Worker;
-use crate::runtime::{Built, Image, Report};
+use crate::runtime::{Built, Report};
 
 pub const WRITERS: &str = "writers";
 pub const WATCH: &str = "watch";
@@ -32,7 +32,7 @@ pub type Layer = Arc<dyn Fn(&mut Scene, ResourceId, Cell) + Send + Sync>;
 /// The value of the name at an offset in the text.
 pub type Peek = Arc<dyn Fn(&str, usize) -> Option<Hover> + Send + Sync>;
 /// Stands in for the engine's picture.
-pub type Painter = fn(App, View) -> LocalBoxFuture<'static, Option<Image>>;
+pub type Painter = fn(App, View) -> LocalBoxFuture<'static, Option<web_sys::HtmlCanvasElement>>;
 
 /// The frame that the worker holds.
 struct Subject {

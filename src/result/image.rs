@@ -37,15 +37,14 @@ pub(super) fn view(picture: Picture, wanted: Memo<Option<View>>) -> AnyView {
                 Some(paint) => paint(app, view).await,
                 None => app.runtime.image(view).await,
             };
-            let Some(image) = image else { return };
-            if image.canvas.parent_element().is_none() {
-                holder.replace_children_with_node_1(&image.canvas);
+            let Some(canvas) = image else { return };
+            if canvas.parent_element().is_none() {
+                holder.replace_children_with_node_1(&canvas);
             }
             // A folded array's window may have lost its last rows, where they hold no element.
-            let window = Window { size: [image.canvas.width(), image.canvas.height()], ..view.window };
-            if (placed.get_untracked(), picture.range.get_untracked()) != (Some(window), image.range) {
+            let window = Window { size: [canvas.width(), canvas.height()], ..view.window };
+            if placed.get_untracked() != Some(window) {
                 placed.set(Some(window));
-                picture.range.set(image.range);
             }
         }))
     });

@@ -39,8 +39,6 @@ struct Picture {
     chosen: Memo<Cell>,
     hovered: RwSignal<Option<Cell>>,
     tone: RwSignal<Tone>,
-    /// The values that are black and full on screen now.
-    range: RwSignal<[f32; 2]>,
     has_borders: RwSignal<bool>,
 }
 
@@ -73,7 +71,6 @@ pub fn view(app: App) -> AnyView {
         chosen,
         hovered: RwSignal::new(None),
         tone: RwSignal::default(),
-        range: RwSignal::new([0.0, 1.0]),
         has_borders: RwSignal::new(true),
     };
 

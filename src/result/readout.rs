@@ -50,11 +50,17 @@ pub(super) fn view(Picture { app, shown, chosen, hovered, .. }: Picture) -> AnyV
             ));
         }))
     });
-    let clock = move || match runtime.player.inputs.get() {
-        inputs if inputs.frame == 0 => String::new(),
-        inputs => {
-            format!("frame {}, {}.{} s", inputs.frame, inputs.time as u32, (inputs.time * 10.0) as u32 % 10)
-        }
+    // New text costs a layout and a paint, which is more than all the rest of a frame.
+    let clock = Memo::new(move |last: Option<&(u32, u32)>| {
+        let (inputs, is_playing) = (runtime.player.inputs.get(), runtime.player.is_playing.get());
+        let tenths = (inputs.time * 10.0) as u32;
+        last.copied()
+            .filter(|&(frame, shown)| is_playing && frame > 0 && shown / 5 == tenths / 5)
+            .unwrap_or((inputs.frame, tenths))
+    });
+    let clock = move || match clock.get() {
+        (0, _) => String::new(),
+        (frame, tenths) => format!("frame {frame}, {}.{} s", tenths / 10, tenths % 10),
     };
     let reading = element("output", "readout", [live_text(move || reading.get())]);
     element("div", "readings", [reading, element("span", "readout muted clock", [live_text(clock)])])

@@ -2,7 +2,7 @@
 
 use js_sys::Array;
 use leptos::prelude::*;
-use threadlens_plan::{Tone, View};
+use threadlens_plan::View;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, BlobEvent, HtmlCanvasElement, MediaRecorder, MediaRecorderOptions};
 
@@ -84,16 +84,15 @@ fn film_size(size: [u32; 2]) -> [u32; 2] {
 
 /// Puts the whole layer on `frame`, with the channels and range that are on screen.
 async fn capture(
-    Picture { app, shown, viewport, tone, range, .. }: Picture,
+    Picture { app, shown, viewport, tone, .. }: Picture,
     frame: &HtmlCanvasElement,
 ) -> Option<()> {
     let (shown, board) = (shown.get_untracked()?, viewport.board.get_untracked());
-    let tone = Tone { range: Some(range.get_untracked()), ..tone.get_untracked() };
     let view = View::whole(
         shown.resource,
         shown.laid_out(&board),
         image::layer(&board).min(shown.extent[2] - 1),
-        tone,
+        tone.get_untracked(),
     );
     let fits = |gpu: &std::rc::Rc<threadlens_gpu::Gpu>| {
         view.window.size.iter().all(|&side| side <= gpu.device().limits.texture_side)

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use threadlens_plan::{Channels, View};
 
 use super::{Picture, image, record};
-use crate::browser::{create, download, later, png, put_picture, spawn};
+use crate::browser::{create, download, follow, later, png, put_picture, spawn};
 use crate::document::files;
 use crate::runtime::Activity;
 use crate::shell::Topic;
@@ -106,8 +106,29 @@ fn resource_chooser(Picture { app, shown, .. }: Picture) -> AnyView {
     })
 }
 
-fn options(Picture { app, tone, range, has_borders, .. }: Picture) -> AnyView {
-    let threads = &app.threads;
+/// The values that are black and full on screen. An automatic range takes a readback, so it is not
+/// followed while the sketch plays.
+fn range_on_screen(picture @ Picture { app, tone, .. }: Picture) -> RwSignal<[f32; 2]> {
+    let range = RwSignal::new([0.0, 1.0]);
+    follow(move || {
+        if !app.runtime.player.is_playing.get() {
+            app.runtime.contents.track();
+        }
+        let (view, chosen) = (image::wanted_view(picture)?, tone.get().range);
+        let is_colour = app.runtime.loaded.get()?.plan.resources.get(view.resource)?.form.holds_colour();
+        Some(Box::pin(async move {
+            let shown = match chosen.or(is_colour.then_some([0.0, 1.0])) {
+                None => app.runtime.picture(view).await.map(|(_, range)| range),
+                known => known,
+            };
+            shown.map(|shown| range.try_set(shown));
+        }))
+    });
+    range
+}
+
+fn options(picture @ Picture { app, tone, has_borders, .. }: Picture) -> AnyView {
+    let (threads, range) = (&app.threads, range_on_screen(picture));
     let channel = move || {
         CHANNELS.iter().position(|&(channels, _)| channels == tone.get().channels).unwrap_or_default()
     };

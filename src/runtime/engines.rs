@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use threadlens_gpu::Gpu;
-use threadlens_plan::{Assets, Engine, Fitted, Picture, ResourceId, View};
+use threadlens_plan::{Assets, Engine, Fitted, Form, Picture, ResourceId, View};
 use web_sys::HtmlCanvasElement;
 
 use super::cpu::CpuWorker;
@@ -44,13 +44,6 @@ pub(super) struct Engines {
     /// A canvas keeps its first kind of context for good, so WebGPU has one of its own.
     gpu_canvas: HtmlCanvasElement,
     picture_canvas: HtmlCanvasElement,
-}
-
-/// A view of a resource, drawn. It is good until the next is asked for.
-pub struct Image {
-    pub canvas: HtmlCanvasElement,
-    /// The values shown as black and as full.
-    pub range: [f32; 2],
 }
 
 impl Active {
@@ -162,20 +155,23 @@ impl Runtime {
         Some(view.picture(form, &self.read(view.resource, view.bytes(form)).await?))
     }
 
-    /// A view on a canvas. A texture on the GPU is drawn there, with no readback and no waiting.
-    pub async fn image(&self, view: View) -> Option<Image> {
-        let loaded =
-            self.loaded.get_untracked().filter(|_| self.activity.get_untracked() != Activity::Stopped)?;
-        let form = &loaded.plan.resources.get(view.resource)?.form;
-        let range = view.tone.range.or(form.holds_colour().then_some([0.0, 1.0]));
-        let is_plain_texture =
-            matches!(form, threadlens_plan::Form::Texture(_)) && view.extent == form.extent();
-        if let Some((gpu, range)) = self.gpu_in_use().zip(range).filter(|_| is_plain_texture) {
+    /// A view on a canvas. What is on the GPU is drawn there, with no readback and no waiting.
+    pub async fn image(&self, view: View) -> Option<HtmlCanvasElement> {
+        (self.activity.get_untracked() != Activity::Stopped).then_some(())?;
+        let is_folded_texture =
+            |form: &Form| matches!(form, Form::Texture(_)) && view.extent != form.extent();
+        let loaded = self.loaded.get_untracked()?;
+        if let Some(gpu) = self.gpu_in_use().filter(|_| {
+            loaded
+                .plan
+                .resources
+                .get(view.resource)
+                .is_some_and(|resource| !is_folded_texture(&resource.form))
+        }) {
             gpu.present(&view);
-            return Some(Image { canvas: self.engines.gpu_canvas.clone(), range });
+            return Some(self.engines.gpu_canvas.clone());
         }
-        let (picture, range) = self.picture(view).await?;
-        put_picture(&self.engines.picture_canvas, &picture);
-        Some(Image { canvas: self.engines.picture_canvas.clone(), range })
+        put_picture(&self.engines.picture_canvas, &self.picture(view).await?.0);
+        Some(self.engines.picture_canvas.clone())
     }
 }

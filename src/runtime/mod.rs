@@ -20,8 +20,8 @@ use threadlens_protocol::compiler::{Compiled, Program};
 
 use self::compiler::Compilers;
 pub use self::cpu::CpuWorker;
+pub use self::engines::EngineInUse;
 use self::engines::{Code, Engines};
-pub use self::engines::{EngineInUse, Image};
 use self::player::Player;
 use crate::browser::{recall, remember, spawn};
 
