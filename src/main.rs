@@ -6,6 +6,7 @@ mod browser;
 mod data;
 mod document;
 mod editor;
+mod feedback;
 mod findings;
 mod gallery;
 mod header;

@@ -237,7 +237,7 @@ pub fn open_draft(app: App, draft: Draft) {
     resume(app, draft);
 }
 
-fn open_file(app: App, name: String, text: &str, files: Vec<Attached>) {
+pub fn open_file(app: App, name: String, text: &str, files: Vec<Attached>) {
     push_history(app, "#");
     show(app, text, name, None, files);
     keep(app);

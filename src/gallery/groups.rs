@@ -9,4 +9,8 @@ pub const GROUPS: &[(&str, &[&str])] = &[
     ("Simulations and pictures", &["life", "boids", "slime-mould", "path-tracer", "toys-fireflies"]),
     ("What code costs", &["divergent-branch", "unrolled-loop"]),
     ("Unity", &["unity-template", "unity-ids", "unity-groupshared", "unity-append", "unity-particles"]),
+    (
+        "Transform feedback",
+        &["feedback-square-roots", "feedback-two-outputs", "feedback-fountain", "feedback-image-filter"],
+    ),
 ];

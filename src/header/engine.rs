@@ -12,6 +12,7 @@ pub fn badge(app: App) -> AnyView {
     let badge = live(move || {
         let has_no_gpu = matches!(*app.runtime.device.read(), Some(Err(_)));
         let (label, class) = match app.runtime.engine.get() {
+            Some(EngineInUse::WebGl) => ("WebGL2", "badge"),
             _ if has_no_gpu => ("CPU: no WebGPU", "badge cpu"),
             Some(EngineInUse::Cpu { .. }) => ("CPU", "badge cpu"),
             Some(EngineInUse::Gpu) => ("GPU", "badge"),
@@ -24,6 +25,11 @@ pub fn badge(app: App) -> AnyView {
 
 fn details(app: App) -> AnyView {
     let runtime = app.runtime;
+    if runtime.engine.get_untracked() == Some(EngineInUse::WebGl) {
+        return prose(
+            "This sketch is a vertex shader. It runs as transform feedback on your browser's WebGL2, which needs no WebGPU.",
+        );
+    }
     let situation = live(move || {
         let sentences = match (runtime.device.get(), runtime.engine.get()) {
             (Some(Err(why)), _) => format!(

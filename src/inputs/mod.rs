@@ -10,15 +10,15 @@ use leptos::prelude::*;
 
 pub use self::fill::put_to_use;
 use crate::app::App;
-use crate::widgets::{element, text};
+use crate::widgets::{element, text, when};
 
 pub const PANEL: &str = "inputs";
 const MOST_ROWS: usize = 128;
 
 pub fn panel(app: App) -> AnyView {
     let planned = element("div", "stack", [values::view(app), resources::view(app)]);
-    let parts =
-        [values::keywords(app), while_planned(app, planned), attached::view(app), schedule::view(app)];
+    let schedule = when(move || !crate::feedback::applies(app), move || schedule::view(app));
+    let parts = [values::keywords(app), while_planned(app, planned), attached::view(app), schedule];
     element("div", "stack settings", parts)
 }
 

@@ -141,7 +141,10 @@ fn board(app: App, shown: Option<Shown>, has_threads: bool, z: u32) -> Board {
     };
     let arrangement = match extent {
         [_, 1, 1] => {
-            Arrangement::Folded(fold_width(content[0], if has_threads { grid.launch.size[0] } else { 1 }))
+            // A row holds whole groups, but an instance may have far too many vertices for one.
+            let group = grid.launch.size[0];
+            let is_too_long = crate::feedback::applies(app) && group > 2 * content[0].isqrt();
+            Arrangement::Folded(fold_width(content[0], if has_threads && !is_too_long { group } else { 1 }))
         }
         _ => Arrangement::Slice(z.min(extent[2] - 1)),
     };

@@ -21,18 +21,24 @@ pub struct Compilers {
     main: Worker,
     /// Downloaded only once somebody writes HLSL.
     hlsl: Worker,
+    /// Likewise for GLSL. It is an engine too.
+    glsl: Worker,
 }
 
 impl Compilers {
     pub fn start() -> Self {
         let main = Worker::new("compiler");
         main.start();
-        Self { main, hlsl: Worker::new("hlsl") }
+        Self { main, hlsl: Worker::new("hlsl"), glsl: Worker::new("glsl") }
     }
 
     /// The worker that has this language's front end.
     pub fn front_end(&self, language: Language) -> &Worker {
-        if language == Language::Hlsl { &self.hlsl } else { &self.main }
+        match language {
+            Language::Wgsl | Language::ComputeToys => &self.main,
+            Language::Hlsl => &self.hlsl,
+            Language::Glsl => &self.glsl,
+        }
     }
 
     /// Sends the text before it returns.
@@ -49,9 +55,10 @@ impl Compilers {
             return std::future::ready(refusal(Finding::new(FindingKind::Limit, Severity::Error, message)))
                 .boxed_local();
         }
-        let main = self.main.clone();
+        let language = sketch.language();
+        let main = if language == Language::Glsl { &self.glsl } else { &self.main }.clone();
         let call = Compile { text: sketch.text.clone(), translated: None, device, assets };
-        let answer = if sketch.language() == Language::Hlsl {
+        let answer = if language == Language::Hlsl {
             let translated = watched(&self.hlsl, self.hlsl.call(&Translate { text: sketch.text.clone() }));
             async move {
                 watched(&main, main.call(&Compile { translated: Some(translated.await?), ..call })).await

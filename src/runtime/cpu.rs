@@ -1,4 +1,4 @@
-//! The CPU engine, by way of its worker.
+//! The CPU engine, by way of its worker. The GLSL worker takes the same calls, but for loading.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -12,12 +12,22 @@ use crate::browser::{Crash, Worker};
 
 pub struct CpuWorker {
     worker: Worker,
+    name: &'static str,
     on_progress: Rc<dyn Fn(f32)>,
 }
 
 impl CpuWorker {
     pub fn new(on_progress: impl Fn(f32) + 'static) -> Self {
-        Self { worker: Worker::new("cpu"), on_progress: Rc::new(on_progress) }
+        Self { worker: Worker::new("cpu"), name: "CPU", on_progress: Rc::new(on_progress) }
+    }
+
+    pub fn webgl(worker: Worker) -> Self {
+        Self { worker, name: "WebGL2", on_progress: Rc::new(drop) }
+    }
+
+    fn lost(&self) -> impl Fn(Crash) -> Halt + use<> {
+        let name = self.name;
+        move |crash| Halt::Lost(format!("The {name} engine {}", crash.describe()))
     }
 
     /// Begins the download, for when it is clear that it will be needed.
@@ -33,14 +43,15 @@ impl CpuWorker {
     }
 
     pub fn paint(&self, view: View) -> Pending<(Picture, [f32; 2])> {
-        let reply = self.worker.call(&Paint(view));
+        let (reply, lost) = (self.worker.call(&Paint(view)), self.lost());
         Box::pin(async { reply.await.map_err(lost)?.ok_or(Halt::Cancelled) })
     }
 }
 
 impl Engine for CpuWorker {
     fn run(&self, inputs: &Inputs) -> Pending<Ran> {
-        let reply = self.worker.call_with_progress(&Run(*inputs), Some(self.on_progress.clone()));
+        let (reply, lost) =
+            (self.worker.call_with_progress(&Run(*inputs), Some(self.on_progress.clone())), self.lost());
         Box::pin(async { reply.await.map_err(lost)? })
     }
 
@@ -53,11 +64,7 @@ impl Engine for CpuWorker {
     }
 
     fn read(&self, resource: ResourceId, bytes: Range<u64>) -> Pending<Vec<u8>> {
-        let reply = self.worker.call(&Read(resource, bytes));
+        let (reply, lost) = (self.worker.call(&Read(resource, bytes)), self.lost());
         Box::pin(async { Ok(reply.await.map_err(lost)?.ok_or(Halt::Cancelled)?.into_vec()) })
     }
-}
-
-fn lost(crash: Crash) -> Halt {
-    Halt::Lost(format!("The CPU engine {}", crash.describe()))
 }

@@ -11,6 +11,7 @@ use threadlens_plan::{Assets, Engine, Fitted, Form, Picture, ResourceId, View};
 use web_sys::HtmlCanvasElement;
 
 use super::cpu::CpuWorker;
+use super::feedback::WebGlWorker;
 use super::{Activity, Built, Runtime};
 use crate::browser::{create, put_picture, spawn};
 
@@ -18,12 +19,14 @@ use crate::browser::{create, put_picture, spawn};
 pub(super) enum Active {
     Gpu(Rc<Gpu>),
     Cpu(Rc<CpuWorker>),
+    WebGl(Rc<CpuWorker>),
 }
 
 /// What a plan is to run on.
 pub(super) enum Code {
     Gpu(Fitted),
     Cpu { reason: String },
+    WebGl,
 }
 
 /// For the badge.
@@ -31,11 +34,13 @@ pub(super) enum Code {
 pub enum EngineInUse {
     Gpu,
     Cpu { reason: String },
+    WebGl,
 }
 
 pub(super) struct Engines {
     pub gpu: RefCell<Option<Rc<Gpu>>>,
     pub cpu: Rc<CpuWorker>,
+    pub webgl: WebGlWorker,
     pub active: RefCell<Option<Active>>,
     /// False while the engine holds a plan that views have not been told of.
     pub is_readable: Cell<bool>,
@@ -50,7 +55,7 @@ impl Active {
     pub fn engine(&self) -> &dyn Engine {
         match self {
             Self::Gpu(gpu) => &**gpu,
-            Self::Cpu(cpu) => &**cpu,
+            Self::Cpu(worker) | Self::WebGl(worker) => &**worker,
         }
     }
 
@@ -60,10 +65,11 @@ impl Active {
 }
 
 impl Engines {
-    pub fn new(cpu: CpuWorker) -> Self {
+    pub fn new(cpu: CpuWorker, webgl: WebGlWorker) -> Self {
         Self {
             gpu: RefCell::default(),
             cpu: Rc::new(cpu),
+            webgl,
             active: RefCell::default(),
             is_readable: Cell::new(false),
             sent_assets: RefCell::default(),
@@ -77,6 +83,7 @@ impl Engines {
         match code {
             Code::Gpu(_) => self.gpu.borrow().clone().map(Active::Gpu),
             Code::Cpu { .. } => Some(Active::Cpu(self.cpu.clone())),
+            Code::WebGl => Some(Active::WebGl(self.webgl.engine.clone())),
         }
     }
 
@@ -85,6 +92,7 @@ impl Engines {
             (Active::Gpu(gpu), Code::Gpu(fitted)) => {
                 gpu.load(Rc::new(built.plan.clone()), fitted, &assets, keep_state)
             }
+            (Active::WebGl(_), _) => self.webgl.load(built, assets, keep_state),
             _ => {
                 let is_sent = self
                     .sent_assets
@@ -122,7 +130,7 @@ impl Runtime {
 
     fn lose_gpu(&'static self, reason: &str) {
         self.engines.gpu.replace(None);
-        if !matches!(*self.engines.active.borrow(), Some(Active::Cpu(_))) {
+        if !matches!(*self.engines.active.borrow(), Some(Active::Cpu(_) | Active::WebGl(_))) {
             self.hold(format!(
                 "The GPU was lost while this sketch ran ({}).",
                 reason.trim().trim_end_matches('.')
@@ -135,7 +143,7 @@ impl Runtime {
     pub fn gpu_in_use(&self) -> Option<Rc<Gpu>> {
         match self.engines.readable()? {
             Active::Gpu(gpu) => Some(gpu),
-            Active::Cpu(_) => None,
+            Active::Cpu(_) | Active::WebGl(_) => None,
         }
     }
 
@@ -147,8 +155,8 @@ impl Runtime {
 
     /// A view as pixels, with the values that it shows as black and as full.
     pub async fn picture(&self, view: View) -> Option<(Picture, [f32; 2])> {
-        if let Active::Cpu(cpu) = self.engines.readable()? {
-            return cpu.paint(view).await.ok();
+        if let Active::Cpu(worker) | Active::WebGl(worker) = self.engines.readable()? {
+            return worker.paint(view).await.ok();
         }
         let loaded = self.loaded.get_untracked()?;
         let form = &loaded.plan.resources.get(view.resource)?.form;

@@ -6,6 +6,7 @@
 mod compiler;
 mod cpu;
 mod engines;
+mod feedback;
 mod player;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -22,6 +23,8 @@ use self::compiler::Compilers;
 pub use self::cpu::CpuWorker;
 pub use self::engines::EngineInUse;
 use self::engines::{Code, Engines};
+use self::feedback::WebGlWorker;
+pub use self::feedback::ask;
 use self::player::Player;
 use crate::browser::{recall, remember, spawn};
 
@@ -94,6 +97,8 @@ impl Runtime {
         let reporter = this.clone();
         let cpu =
             CpuWorker::new(move |share| reporter.get().into_iter().for_each(|this| this.progress(share)));
+        let compilers = Compilers::start();
+        let webgl = WebGlWorker::new(compilers.front_end(Language::Glsl));
         let runtime = Box::leak(Box::new(Self {
             built: RwSignal::new(None),
             loaded: RwSignal::new(None),
@@ -105,8 +110,8 @@ impl Runtime {
             engine: RwSignal::new(None),
             assets: RwSignal::default(),
             player: Player::default(),
-            compilers: SendWrapper::new(Compilers::start()),
-            engines: SendWrapper::new(Engines::new(cpu)),
+            compilers: SendWrapper::new(compilers),
+            engines: SendWrapper::new(Engines::new(cpu, webgl)),
             queue: SendWrapper::new(Queue::default()),
         }));
         let runtime = *this.get_or_init(|| runtime);
@@ -210,7 +215,8 @@ impl Runtime {
     /// Where only naga objects to the code, the browser has the last word.
     async fn settle_route(&self, route: Route, findings: &mut Vec<Finding>) -> Option<Code> {
         let fitted = match route {
-            Route::Nowhere | Route::WebGl => return None,
+            Route::Nowhere => return None,
+            Route::WebGl => return Some(Code::WebGl),
             Route::Cpu { reason } => return Some(Code::Cpu { reason }),
             Route::Gpu(fitted) => return Some(Code::Gpu(fitted)),
             Route::GpuIfAccepted(fitted) => fitted,

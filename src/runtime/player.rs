@@ -139,6 +139,7 @@ impl Runtime {
         let inputs = if keep_state { player.advanced(0.0) } else { player.rewound() };
         let in_use = match &code {
             Code::Gpu(_) => EngineInUse::Gpu,
+            Code::WebGl => EngineInUse::WebGl,
             Code::Cpu { reason } => EngineInUse::Cpu { reason: reason.clone() },
         };
 
@@ -236,6 +237,7 @@ impl Runtime {
             Err(Halt::Lost(_)) if matches!(*self.engines.active.borrow(), Some(Active::Gpu(_))) => {}
             Err(Halt::Lost(reason)) => {
                 self.engines.sent_assets.take();
+                self.engines.webgl.sent_assets.take();
                 self.hold(reason);
             }
         }

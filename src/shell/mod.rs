@@ -11,9 +11,9 @@ use wasm_bindgen::JsValue;
 pub use self::notices::{Notices, Topic};
 use self::panels::PANELS;
 use crate::app::App;
-use crate::browser::{later_action, listen, recall, remember};
+use crate::browser::{later_action, later_view, listen, recall, remember};
 use crate::widgets::{Direction, effect, element, splitter};
-use crate::{findings, header, launch, projector, result, threads, translation};
+use crate::{feedback, findings, header, launch, projector, result, threads, translation};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -98,11 +98,9 @@ pub fn view(app: App) -> AnyView {
     let views =
         element("div", "views", [result::view(app), threads::groups_view(app), threads::group_view(app)]);
     let below = splitter("views-height", "Height of the picture", Direction::Down, 66);
-    let output = element(
-        "div",
-        "output",
-        [element("div", "stage", [launch::view(app), views]), below, panels::view(app)],
-    );
+    let launch = feedback::either(app, launch::view, later_view!(feedback::launch_controls));
+    let output =
+        element("div", "output", [element("div", "stage", [launch, views]), below, panels::view(app)]);
     let beside = splitter("code-width", "Width of the code", Direction::Across, 37);
     element(
         "div",

@@ -8,6 +8,7 @@ use super::Mode;
 use crate::app::App;
 use crate::browser::later_view;
 use crate::inspector;
+use crate::feedback;
 use crate::widgets::{element, live, when};
 
 pub struct Panel {
@@ -20,7 +21,12 @@ pub struct Panel {
 }
 
 pub const PANELS: &[Panel] = &[
-    Panel { id: "ids", title: "Thread IDs", view: crate::threads::ids_panel, applies: |_| true },
+    Panel {
+        id: "ids",
+        title: "Thread IDs",
+        view: |app| feedback::either(app, crate::threads::ids_panel, later_view!(feedback::vertex_panel)),
+        applies: |_| true,
+    },
     Panel {
         id: inspector::WRITERS,
         title: "Writers",
@@ -49,10 +55,28 @@ pub const PANELS: &[Panel] = &[
     Panel { id: "passes", title: "Passes", view: later_view!(crate::passes::panel), applies: is_compute },
     Panel { id: "data", title: "Data", view: later_view!(crate::data::panel), applies: |_| true },
     Panel { id: "timing", title: "Timing", view: later_view!(crate::timing::panel), applies: is_compute },
+    Panel {
+        id: "capture",
+        title: "Capture",
+        view: later_view!(feedback::capture_panel),
+        applies: feedback::applies,
+    },
+    Panel {
+        id: "timeline",
+        title: "Timeline",
+        view: later_view!(feedback::timeline_panel),
+        applies: feedback::applies,
+    },
+    Panel {
+        id: "twin",
+        title: "Compute twin",
+        view: later_view!(feedback::twin_panel),
+        applies: feedback::applies,
+    },
 ];
 
 fn is_compute(app: App) -> bool {
-    app.runtime.with_plan(|plan| Some(plan.draw.is_some())) != Some(true)
+    !feedback::applies(app)
 }
 
 pub fn view(app: App) -> AnyView {

@@ -1,7 +1,7 @@
 //! The three linked views: the dispatch's groups, one group's threads, and all threads.
 
 use leptos::prelude::*;
-use threadlens_plan::{Thread, product, volume};
+use threadlens_plan::{Thread, flatten, product, volume};
 
 use super::colouring::distinct;
 use super::{Colouring, Grid};
@@ -11,7 +11,7 @@ use crate::board::{
     zoom_buttons,
 };
 use crate::projector::{Figure, cover_waiting_groups};
-use crate::widgets::{Icon, button, element, live_text, nothing, text, when};
+use crate::widgets::{Icon, button, element, live_text, nothing, when};
 
 /// Colours stay pale enough for the labels on them, and paler still until the user asks for them.
 const TINT: u8 = 70;
@@ -21,6 +21,8 @@ const COLOUR: u8 = 150;
 struct Card {
     title: &'static str,
     noun: &'static str,
+    /// Its title where the threads are vertices, and their ID.
+    of_draw: [&'static str; 2],
     class: &'static str,
     extent: fn(&Grid) -> Cell,
     /// The part of a thread's ID that this view shows.
@@ -32,6 +34,7 @@ pub fn groups_view(app: App) -> AnyView {
     let card = &Card {
         title: "Groups",
         noun: "group",
+        of_draw: ["Instances", "gl_InstanceID"],
         class: "group",
         extent: |grid| grid.launch.groups,
         part: |thread| &mut thread.group,
@@ -44,6 +47,7 @@ pub fn group_view(app: App) -> AnyView {
     let card = &Card {
         title: "One group",
         noun: "thread",
+        of_draw: ["Vertices", "gl_VertexID"],
         class: "local",
         extent: |grid| grid.launch.size,
         part: |thread| &mut thread.local,
@@ -92,14 +96,18 @@ impl Card {
         let explode = StoredValue::new(explode);
         let explode = when(move || extent.get()[2] > 1, move || explode.get_value().view());
         let size = move || product(extent.get());
-        let readout =
-            move || format!("{} {}", self.noun, triple(hovered.get().unwrap_or_else(|| chosen.get())));
+        let is_draw = move || crate::feedback::applies(app);
+        let title = move || if is_draw() { self.of_draw[0] } else { self.title }.to_owned();
+        let readout = move || match hovered.get().unwrap_or_else(|| chosen.get()) {
+            cell if is_draw() => format!("{} {}", self.of_draw[1], flatten(cell, extent.get())),
+            cell => format!("{} {}", self.noun, triple(cell)),
+        };
         let parts = [
             element(
                 "div",
                 "bar",
                 [
-                    text("h2", self.class, self.title),
+                    element("h2", self.class, [live_text(title)]),
                     element("span", "readout muted", [live_text(size)]),
                     explode,
                 ],

@@ -72,6 +72,11 @@ impl Playhead {
         self.has_started
     }
 
+    /// For an engine that has moved each resource's data to the slot of the same number.
+    pub fn with_slots_in_order(&self) -> Self {
+        Self { slots: Vec::new(), has_started: self.has_started }
+    }
+
     /// The next frame's commands. `plan` may change between calls where it [`Plan::continues`].
     pub fn next_frame(&mut self, plan: &Plan) -> Vec<Command> {
         let mut slots: Rc<[usize]> = (0..plan.resources.len()).map(|resource| self.slot(resource)).collect();

@@ -57,6 +57,11 @@ impl Sketch {
         self.files[1..].iter().rev().filter(|file| shared(file) > 0).max_by_key(|file| shared(file))
     }
 
+    /// In a sketch of a vertex shader, the WGSL kernel that does the same work.
+    pub fn twin_file(&self) -> Option<&File> {
+        self.files.iter().find(|file| file.name.to_ascii_lowercase().ends_with(".wgsl"))
+    }
+
     pub fn locate(&self, offset: u32) -> Location<'_> {
         let file = self.files.iter().rfind(|file| file.span.start <= offset).unwrap_or(&self.files[0]);
         let before = &self.text[file.span.start as usize..self.text.floor_char_boundary(offset as usize)];

@@ -6,6 +6,7 @@
 
 pub mod compiler;
 pub mod cpu;
+pub mod glsl;
 pub mod hlsl;
 pub mod inspector;
 mod slicer;
