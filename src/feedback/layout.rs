@@ -14,7 +14,7 @@ const HUES: usize = 4;
 
 pub fn view(draw: &Draw) -> AnyView {
     let outputs: Vec<_> = draw.captured.iter().enumerate().collect();
-    let vertices = (MOST_BLOCKS / outputs.len().max(1)).clamp(2, 4) as u64;
+    let vertices = (MOST_BLOCKS / outputs.len().max(1)).clamp(2, 3) as u64;
     let scale = vertices * outputs.iter().map(|(_, stream)| stream.ty.size).sum::<u64>();
     let figure = |mode: CaptureMode, buffers: Vec<&[(usize, &Stream)]>| {
         let is_used = mode == draw.mode;
@@ -49,9 +49,7 @@ fn bar(outputs: &[(usize, &Stream)], vertices: u64, scale: u64) -> AnyView {
             offset += ty.size;
         }
     }
-    element(
-        "div",
-        "buffer",
-        [text("span", "muted", format!("stride {}", offset / vertices)), element("div", "blocks", blocks)],
-    )
+    let holds = if let [(_, only)] = outputs { only.name.as_str() } else { "all" };
+    let label = [text("code", "", holds), text("span", "muted", format!("stride {}", offset / vertices))];
+    element("div", "buffer", [element("span", "label", label), element("div", "blocks", blocks)])
 }

@@ -115,20 +115,24 @@ fn summary(Comparison { rows, is_running, failure, .. }: &Comparison) -> String 
         if rows[0].times[engine].is_none() {
             return format!("{} cannot run it here.", ENGINES[engine]);
         }
-        let [without, with] = [0, 1].map(|which| lead(rows, engine, which));
-        format!("{} beats the CPU {without}, and with read-back {with}.", ENGINES[engine])
+        let ahead = match [0, 1].map(|which| lead(rows, engine, which).map(thousands)) {
+            [None, None] => "never stays ahead of the CPU".to_owned(),
+            [Some(from), None] => format!("beats the CPU from {from} threads, but not with read-back"),
+            [None, Some(from)] => format!("beats the CPU only with read-back, from {from} threads"),
+            [Some(from), Some(with)] => {
+                format!("beats the CPU from {from} threads, or {with} with read-back")
+            }
+        };
+        format!("{} {ahead}.", ENGINES[engine])
     };
     format!("The results agree {agreement}. {} {}", verdict(0), verdict(1))
 }
 
 /// From which size on an engine stays ahead of the CPU, among the sizes that both ran.
-fn lead(rows: &[Row], engine: usize, which: usize) -> String {
+fn lead(rows: &[Row], engine: usize, which: usize) -> Option<u32> {
     let races =
         rows.iter().filter_map(|row| Some((row.threads, row.times[engine]?[which] < row.times[CPU]?[which])));
-    match races.rev().take_while(|&(_, wins)| wins).last() {
-        Some((threads, _)) => format!("from {} threads", thousands(threads)),
-        None => "at no size here".to_owned(),
-    }
+    races.rev().take_while(|&(_, wins)| wins).last().map(|(threads, _)| threads)
 }
 
 fn table(rows: &[Row]) -> AnyView {

@@ -145,6 +145,7 @@ void main() {
       await expect(app.panel.locator(".value")).toHaveText(["34", "55", "55", "89"]);
       expect(await runExport(app)).toContain("y[1] = 89");
 
+      await app.openPanel("Thread IDs");
       await app.replace("once repeat 10", "repeat 1");
       await app.button("Pause").click();
       await app.button("Reset").click();

@@ -35,6 +35,13 @@ impl Capabilities {
         interleaved_components: 64,
         filters_f32: false,
     };
+
+    /// Whether the driver is a program on the CPU.
+    pub(crate) fn is_software(&self) -> bool {
+        ["SwiftShader", "llvmpipe", "Software", "Basic Render"]
+            .iter()
+            .any(|name| self.renderer.contains(name))
+    }
 }
 
 #[derive(Default)]

@@ -14,6 +14,8 @@ use crate::Capabilities;
 
 /// `WEBGL_debug_renderer_info`'s name for the driver.
 const UNMASKED_RENDERER: u32 = 0x9246;
+/// For how many milliseconds a timed wait polls without rest, on a GPU and on a driver that needs the CPU.
+const HASTE: [f64; 2] = [20.0, 2.0];
 
 pub struct Context {
     pub gl: Gl,
@@ -88,14 +90,16 @@ impl Context {
 
     /// Resolves once the GPU has done all that has been issued.
     pub fn fence(&self) -> Pending<()> {
-        let (gl, is_timed) = (self.gl.clone(), self.is_timed.get());
+        let haste = HASTE[usize::from(self.capabilities.is_software())];
+        let (gl, rests_from) =
+            (self.gl.clone(), clock::now() + if self.is_timed.get() { haste } else { 0.0 });
         let fence = Owned::new(&gl, gl.fence_sync(Gl::SYNC_GPU_COMMANDS_COMPLETE, 0), Gl::delete_sync);
         gl.flush();
         Box::pin(async move {
             let turns = clock::Turns::new();
             loop {
                 // A fence's state changes only between tasks.
-                if !is_timed {
+                if clock::now() >= rests_from {
                     clock::sleep(1.0).await;
                 }
                 turns.next().await;

@@ -79,7 +79,7 @@ impl WebGl {
         self.candidate.replace(Some(Stage::new(&self.context, recipe, assets, earlier)));
     }
 
-    /// Sets the engine up to be timed on one frame, run over and over: fences are polled without rest,
+    /// Sets the engine up to be timed on one frame, run over and over: fences are polled in haste,
     /// and loops are watched in the first run only.
     pub fn set_timed(&self, is_timed: bool) {
         self.context.is_timed.set(is_timed);

@@ -13,7 +13,6 @@ const TURNS_A_FRAME: [u64; 2] = [10_000_000_000, 50_000_000];
 const TURNS_A_THREAD: [u64; 2] = [64, 1 << 20];
 /// llvmpipe silently ends all loops after 65,535 turns, so the guard must come first.
 const TURNS_ON_LLVMPIPE: u64 = 30_000;
-const SOFTWARE_RENDERERS: [&str; 4] = ["SwiftShader", "llvmpipe", "Software", "Basic Render"];
 
 impl Stage {
     pub fn set_budgets(&self, draws: usize) {
@@ -21,7 +20,7 @@ impl Stage {
             return;
         }
         let (gl, renderer, plan) = (&self.context.gl, &self.context.capabilities.renderer, &self.recipe.plan);
-        let total = TURNS_A_FRAME[usize::from(SOFTWARE_RENDERERS.iter().any(|name| renderer.contains(name)))];
+        let total = TURNS_A_FRAME[usize::from(self.context.capabilities.is_software())];
         let most = if renderer.contains("llvmpipe") { TURNS_ON_LLVMPIPE } else { TURNS_A_THREAD[1] };
         let pixels =
             self.recipe.draw.picture.map_or(1, |picture| volume(plan.resources[picture].form.extent()));

@@ -6,7 +6,12 @@ use crate::{recipe, sketch};
 #[test]
 fn c_keeps_the_users_text_and_names_as_text() {
     let code = "// \"quoted\" \\n ??/ é @SETUP@\nstruct S { float x; };\nuniform S gl;\nin float main_;\nout float free;";
-    let c = host_code(&recipe(&sketch("//! vertices 2\n//! fill main_ values 0.5 -3", code)), &Assets::new(), Dialect::C).unwrap();
+    let c = host_code(
+        &recipe(&sketch("//! vertices 2\n//! fill main_ values 0.5 -3", code)),
+        &Assets::new(),
+        Dialect::C,
+    )
+    .unwrap();
     for expected in [
         r#""// \"quoted\" \\n ?\?/ \303\251 @SETUP@\n""#,
         r#"glUniform1fv(glGetUniformLocation(program, "gl.x"), 1, (const GLfloat[]){0.0});"#,

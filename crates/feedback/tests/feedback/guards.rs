@@ -7,8 +7,14 @@ fn guarded_loops(before: &str, body: &str) -> usize {
 
 #[test]
 fn short_counted_loops_run_as_written() {
-    assert_eq!(guarded_loops("", "for (int i = -1; i <= 1; ++i) for (uint j = 0u; j < 9u; j++) o += float(i);"), 0);
-    assert_eq!(guarded_loops("const int N = 8;\n#define M N * 2", "for (int i = 0; i < M; i++) { o += 1.0; }"), 0);
+    assert_eq!(
+        guarded_loops("", "for (int i = -1; i <= 1; ++i) for (uint j = 0u; j < 9u; j++) o += float(i);"),
+        0
+    );
+    assert_eq!(
+        guarded_loops("const int N = 8;\n#define M N * 2", "for (int i = 0; i < M; i++) { o += 1.0; }"),
+        0
+    );
 }
 
 #[test]
@@ -36,6 +42,7 @@ fn whatever_might_not_end_is_guarded() {
 #[test]
 fn a_setting_or_a_comment_links_nothing_new() {
     let code = "uniform int n;\nout float o;\nvoid main() { for (int i = 0; i < n; i++) o += 1.0; }";
-    let [a, b] = ["//! set n 1", "// More\n//! set n 9\n//! vertices 7\n//! budget 10"].map(|it| recipe(&sketch(it, code)).code);
+    let [a, b] = ["//! set n 1", "// More\n//! set n 9\n//! vertices 7\n//! budget 10"]
+        .map(|it| recipe(&sketch(it, code)).code);
     assert_eq!((a.guarded, &a.watches[0].shaders), (b.guarded, &b.watches[0].shaders));
 }

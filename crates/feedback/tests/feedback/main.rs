@@ -38,7 +38,8 @@ fn error(sketch: &Sketch) -> String {
 
 fn examples() -> Vec<Sketch> {
     let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shaders")).unwrap();
-    let paths = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "glsl"));
+    let paths =
+        files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "glsl"));
     let examples: Vec<_> = paths.map(|path| Sketch::parse(std::fs::read_to_string(path).unwrap())).collect();
     assert!(examples.len() >= 4);
     examples

@@ -22,7 +22,8 @@ fn outputs_are_packed_in_the_order_of_capture() {
 #[test]
 fn the_same_swaps_and_fills_serve_both_modes() {
     let first_inputs = |mode: &str| {
-        let settings = format!("//! capture {mode}\n//! swap p q\n//! swap n m\n//! fill m values 7\n//! size p 5");
+        let settings =
+            format!("//! capture {mode}\n//! swap p q\n//! swap n m\n//! fill m values 7\n//! size p 5");
         let recipe = recipe(&sketch(&settings, PAIR));
         let read = |stream: &Stream| {
             let bytes = recipe.plan.resources[stream.resource].initial_bytes(&Assets::new()).unwrap();
@@ -62,15 +63,31 @@ fn mistakes_are_named_on_their_lines() {
         ("//! capture p q", PAIR, "1: `p` is an input."),
         ("//! capture q q", PAIR, "1: `q` is captured twice."),
         ("//! capture a b", "out float a, b[2];", "1: `b` cannot be captured"),
-        ("//! capture separate", five, "1: 5 outputs are captured into separate buffers. WebGL2 guarantees 4"),
+        (
+            "//! capture separate",
+            five,
+            "1: 5 outputs are captured into separate buffers. WebGL2 guarantees 4",
+        ),
         ("//! capture separate", "out mat3 m;", "1: `m` has 9 components, in a separate buffer."),
-        ("//! capture interleaved", "out mat4 a, b, c, d, e;", "1: The interleaved outputs have 80 components."),
+        (
+            "//! capture interleaved",
+            "out mat4 a, b, c, d, e;",
+            "1: The interleaved outputs have 80 components.",
+        ),
         ("//! vertices 10\n//! size n 9", PAIR, "2: The output buffer `n` is too small: it has 9 elements"),
         ("//! vertices 10\n//! size m 9", PAIR, "2: The input buffer `m` is too small"),
         ("//! capture q into p", PAIR, "1: `p` cannot be both input and output"),
         ("//! swap p p", PAIR, "1: `p` cannot be both input and output"),
-        ("//! primitive triangles\n//! vertices 10", PAIR, "2: The vertex count, 10, does not make whole triangles"),
-        ("//! vertices 4000000000\n//! instances 4000000000", PAIR, "1: A draw has 16,000,000,000,000,000,000 vertices"),
+        (
+            "//! primitive triangles\n//! vertices 10",
+            PAIR,
+            "2: The vertex count, 10, does not make whole triangles",
+        ),
+        (
+            "//! vertices 4000000000\n//! instances 4000000000",
+            PAIR,
+            "1: A draw has 16,000,000,000,000,000,000 vertices",
+        ),
         ("//! dispatch 4", PAIR, "1: A vertex shader has no groups."),
         ("//! divisor z 1", PAIR, "1: The vertex shader has no attribute called `z`."),
         ("//! format t bgra8unorm", "uniform sampler2D t;\nout float o;", "1: `t` cannot be `bgra8unorm`"),

@@ -13,7 +13,8 @@ fn buffers(sketch: &Sketch) -> Vec<String> {
 #[test]
 fn a_file_as_windows_saves_it_gives_the_same_program() {
     let clean = sketch("// 平方根 😀\n//! vertices 8", COPY);
-    let saved = Sketch::parse(format!("\u{feff}{}", clean.text.replace('\n', "\r\n").replace("t a", "t\u{a0}a")));
+    let saved =
+        Sketch::parse(format!("\u{feff}{}", clean.text.replace('\n', "\r\n").replace("t a", "t\u{a0}a")));
     assert_eq!(saved.language(), Language::Glsl);
     let [clean_recipe, saved_recipe] = [&clean, &saved].map(recipe);
     assert_eq!(saved_recipe.draw, clean_recipe.draw);
@@ -42,8 +43,21 @@ fn blocks_have_the_offsets_that_the_specification_gives() {
     let plan = recipe(&sketch("", code)).plan;
     let Form::Uniform(block) = &plan.resources[plan.find("Example").unwrap()].form else { panic!() };
     let expected = [
-        ("a", 0), ("b", 8), ("c", 16), ("f.d", 32), ("f.e", 40), ("g", 48), ("h[0]", 64), ("h[1]", 80), ("i", 96),
-        ("o[0].j", 128), ("o[0].k", 144), ("o[0].l[1]", 176), ("o[0].m", 192), ("o[0].n[1]", 256), ("o[1].j", 304),
+        ("a", 0),
+        ("b", 8),
+        ("c", 16),
+        ("f.d", 32),
+        ("f.e", 40),
+        ("g", 48),
+        ("h[0]", 64),
+        ("h[1]", 80),
+        ("i", 96),
+        ("o[0].j", 128),
+        ("o[0].k", 144),
+        ("o[0].l[1]", 176),
+        ("o[0].m", 192),
+        ("o[0].n[1]", 256),
+        ("o[1].j", 304),
     ];
     assert_eq!(expected.map(|(path, _)| (path, block.find(path).unwrap().0)), expected);
     assert_eq!(block.size, 480);
@@ -51,9 +65,13 @@ fn blocks_have_the_offsets_that_the_specification_gives() {
 
 #[test]
 fn a_row_major_matrix_has_a_vector_for_each_row() {
-    let plan = recipe(&sketch("", "layout(row_major) uniform B { mat2x3 m; float after; } b;\nout float o;")).plan;
+    let plan =
+        recipe(&sketch("", "layout(row_major) uniform B { mat2x3 m; float after; } b;\nout float o;")).plan;
     let Form::Uniform(block) = &plan.resources[plan.find("b").unwrap()].form else { panic!() };
-    assert!(matches!(block.find("m").unwrap().1.shape, Shape::Matrix { columns: 3, rows: 2, stride: 16, .. }));
+    assert!(matches!(
+        block.find("m").unwrap().1.shape,
+        Shape::Matrix { columns: 3, rows: 2, stride: 16, .. }
+    ));
     assert_eq!(block.find("after").unwrap().0, 48);
 }
 
@@ -88,7 +106,8 @@ fn other_kinds_of_glsl_are_told_what_is_wanted() {
 
 #[test]
 fn a_log_lands_on_the_word_that_it_quotes() {
-    let sketch = sketch("// 説明\n//! vertices 4", "/* two\nlines */ out float b;\nvoid main() { b = nope + 1; }");
+    let sketch =
+        sketch("// 説明\n//! vertices 4", "/* two\nlines */ out float b;\nvoid main() { b = nope + 1; }");
     let log = "ERROR: 0:4: 'nope' : undeclared identifier\nERROR: 0:4: '+' : wrong operand types\n";
     let findings = shaders(&sketch).unwrap()[0].findings(log, true);
     assert_eq!(findings.len(), 1);

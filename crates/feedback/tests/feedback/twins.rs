@@ -23,9 +23,11 @@ fn each_example_has_a_twin_for_all_its_outputs() {
 
 #[test]
 fn an_outline_is_a_twin_whose_results_can_be_compared() {
-    let alone = sketch("//! capture interleaved n v", "in mat2 m;\nuniform bool on;\nout vec3 v;\nflat out int n;");
+    let alone =
+        sketch("//! capture interleaved n v", "in mat2 m;\nuniform bool on;\nout vec3 v;\nflat out int n;");
     let outline = threadlens_feedback::twin::outline(&recipe(&alone));
-    let trial = trial(&Sketch::parse(apply(&alone.text, &[alone.put_file("twin.wgsl", &outline)])), &[], 1).unwrap();
+    let trial =
+        trial(&Sketch::parse(apply(&alone.text, &[alone.put_file("twin.wgsl", &outline)])), &[], 1).unwrap();
     let (draw, plan) = (recipe(&Sketch::parse(trial.glsl)).draw, twin_plan(&trial.wgsl));
     let form = &plan.resources[plan.find("v").unwrap()].form;
 
@@ -33,6 +35,9 @@ fn an_outline_is_a_twin_whose_results_can_be_compared() {
     let against = |twin| compare(&draw.captured[1], &bytes([9.0, 1.0, 2048.0, f32::NAN]), form, &bytes(twin));
     assert_eq!(against([1.0, 2048.0, f32::NAN, 5.0]), Ok(0.0));
     assert_eq!(against([1.0, 2047.0, f32::NAN, 5.0]), Ok(1.0 / 2048.0));
-    assert_eq!(against([1.5, 2048.0, 0.0, 0.0]).unwrap_err(), "`v[0]` has 1.0 from the vertex shader, but 1.5 from the twin.");
+    assert_eq!(
+        against([1.5, 2048.0, 0.0, 0.0]).unwrap_err(),
+        "`v[0]` has 1.0 from the vertex shader, but 1.5 from the twin."
+    );
     assert!(against([1.0, 2048.0, 0.0, 0.0]).is_err());
 }
