@@ -223,14 +223,17 @@ pub fn draw_all_threads(app: App, scene: &mut Scene, has_borders: bool) {
     let is_close = scene.cell_size() >= 5.0;
     if has_borders && (is_close || !app.runtime.player.is_playing.get()) {
         scene.borders([1; 3], threads, "#80808040", 1.0);
-        // Dark lines with a light core show on any picture.
-        scene.borders(
-            launch.size,
-            threads,
-            if is_close { "#000000a0" } else { "#00000050" },
-            if is_close { 3.0 } else { 1.0 },
-        );
-        scene.borders(launch.size, threads, if is_close { "#fff" } else { "#ffffff28" }, 1.0);
+        // A group that is folded over several rows has no border between them.
+        if !matches!(scene.board.arrangement, Arrangement::Folded(width) if width < launch.size[0]) {
+            // Dark lines with a light core show on any picture.
+            scene.borders(
+                launch.size,
+                threads,
+                if is_close { "#000000a0" } else { "#00000050" },
+                if is_close { 3.0 } else { 1.0 },
+            );
+            scene.borders(launch.size, threads, if is_close { "#fff" } else { "#ffffff28" }, 1.0);
+        }
         if scene.cell_size() >= 40.0 {
             scene.labels(threads, true, &|global| [short(global, threads), String::new()]);
         }

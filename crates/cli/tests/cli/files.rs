@@ -109,3 +109,14 @@ fn an_exported_page_has_the_code_as_written_and_as_text() {
     assert!(answer.output.contains("dispatch(kernels.main, [{ 0: gpu.out }], [1, 1, 1]);"));
     assert_eq!(answer.output.to_lowercase().matches("</script").count(), 1);
 }
+
+#[test]
+fn a_vertex_shader_needs_a_browser_and_can_be_linked_to() {
+    let text = "// Copy\n#version 300 es\nin float a;\nout float b;\nvoid main() { b = a; }\n";
+    let folder = Folder::with("a.glsl", text);
+    for command in ["run", "check", "translate"] {
+        let answer = folder.call(&format!("{command} a.glsl"));
+        assert_eq!((answer.status, answer.errors.contains("needs a browser")), (2, true), "{command}");
+    }
+    assert_eq!(linked_text(&folder.call("link a.glsl").output), text);
+}

@@ -31,7 +31,9 @@ impl Planner<'_> {
         if is_interleaved && fed.iter().any(Option::is_some) {
             let members =
                 fed.iter().zip(&capture.varyings).map(|(input, output)| input.unwrap_or(output).clone());
-            attributes = self.interleaved(&self.free_name("fed_back"), &members.collect::<Vec<_>>(), false);
+            let is_taken = capture.into.iter().any(|name| name.text == "fed_back");
+            let name = self.free_name(if is_taken { "fed_back_" } else { "fed_back" });
+            attributes = self.interleaved(&name, &members.collect::<Vec<_>>(), false);
         }
         let attribute = |input: &Varying| {
             let shared = attributes.iter().find(|stream| stream.name == input.name).cloned();

@@ -3,6 +3,7 @@
 use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+use web_sys::MessageChannel;
 
 #[wasm_bindgen]
 extern "C" {
@@ -12,27 +13,6 @@ extern "C" {
 
     #[wasm_bindgen(js_name = setTimeout)]
     fn set_timeout(handler: &Function, milliseconds: f64);
-
-    type MessageChannel;
-    type MessagePort;
-
-    #[wasm_bindgen(constructor)]
-    fn new() -> MessageChannel;
-
-    #[wasm_bindgen(method, getter)]
-    fn port1(this: &MessageChannel) -> MessagePort;
-
-    #[wasm_bindgen(method, getter)]
-    fn port2(this: &MessageChannel) -> MessagePort;
-
-    #[wasm_bindgen(method, setter)]
-    fn set_onmessage(this: &MessagePort, handler: &Function);
-
-    #[wasm_bindgen(method, js_name = postMessage)]
-    fn post_message(this: &MessagePort, message: u8);
-
-    #[wasm_bindgen(method)]
-    fn close(this: &MessagePort);
 }
 
 pub async fn sleep(milliseconds: f64) {
@@ -44,12 +24,12 @@ pub(super) struct Turns(MessageChannel);
 
 impl Turns {
     pub fn new() -> Self {
-        Self(MessageChannel::new())
+        Self(MessageChannel::new().unwrap_throw())
     }
 
     pub async fn next(&self) {
-        let turn = Promise::new(&mut |wake, _| self.0.port1().set_onmessage(&wake));
-        self.0.port2().post_message(0);
+        let turn = Promise::new(&mut |wake, _| self.0.port1().set_onmessage(Some(&wake)));
+        self.0.port2().post_message(&JsValue::NULL).unwrap_throw();
         drop(JsFuture::from(turn).await);
     }
 }

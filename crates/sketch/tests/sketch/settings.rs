@@ -32,6 +32,13 @@ const CANONICAL: &[&str] = &[
     "order shuffle 3",
     "engine cpu",
     "language compute.toys",
+    "vertices 1000",
+    "instances 3",
+    "capture interleaved",
+    "capture separate a gl_Position into b c",
+    "primitive triangles",
+    "discard off",
+    "divisor offset 2",
 ];
 
 fn written_back(text: &str) -> Vec<String> {

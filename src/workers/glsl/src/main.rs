@@ -80,8 +80,11 @@ impl Host {
 
     fn compile(&self, Compile { text, assets, .. }: Compile) -> Compiled {
         let sketch = Sketch::parse(text);
-        let Built { findings, recipe } = match self.working() {
-            Ok(engine) => engine.compile(&sketch, &assets),
+        let attempt = || self.working().map(|engine| (engine.compile(&sketch, &assets), engine.is_lost()));
+        // A loss may come to light only now, and is no fault of this text.
+        let outcome = attempt().and_then(|first| if first.1 { attempt() } else { Ok(first) });
+        let Built { findings, recipe } = match outcome {
+            Ok((built, _)) => built,
             Err(reason) => {
                 let mut built = build(&sketch, &Capabilities::PORTABLE, &assets);
                 built.findings.insert(0, Finding::compile_error(reason));
