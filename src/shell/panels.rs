@@ -7,8 +7,8 @@ use web_sys::{HtmlElement, KeyboardEvent};
 use super::Mode;
 use crate::app::App;
 use crate::browser::later_view;
-use crate::inspector;
 use crate::feedback;
+use crate::inspector;
 use crate::widgets::{element, live, when};
 
 pub struct Panel {
