@@ -9,7 +9,7 @@ use pollster::block_on;
 use threadlens_gpu::Gpu;
 use threadlens_plan::*;
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 9;
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).expect(path)
@@ -35,10 +35,11 @@ fn translating() {
     println!("{} lines to WGSL: {milliseconds:.2} ms", text.lines().count());
 }
 
-fn loaded(gpu: &Gpu, text: String, translate: fn(&Sketch) -> Translated) -> Gpu {
-    let (sketch, own) = (Sketch::parse(text), block_on(gpu.fork()).expect("a second engine"));
+fn loaded(text: String, translate: fn(&Sketch) -> Translated) -> Gpu {
+    let (sketch, own) =
+        (Sketch::parse(text), block_on(Gpu::request()).expect("this benchmark needs a GPU or lavapipe"));
     let Build { plan: Some(plan), route: Route::Gpu(fitted), .. } =
-        threadlens_wgsl::build(&sketch, translate(&sketch), Some(gpu.device()), &[])
+        threadlens_wgsl::build(&sketch, translate(&sketch), Some(own.device()), &[])
     else {
         panic!("not for the GPU:\n{}", sketch.text)
     };
@@ -46,12 +47,11 @@ fn loaded(gpu: &Gpu, text: String, translate: fn(&Sketch) -> Translated) -> Gpu 
     own
 }
 
-fn running(gpu: &Gpu, name: &str) {
+fn running(name: &str) {
     let wgsl = read(&format!("../../tests/kernels/{name}.wgsl"));
     let settings: String = wgsl.split_inclusive('\n').filter(|line| line.starts_with("//!")).collect();
     let hlsl = settings + &read(&format!("benches/kernels/{name}.compute"));
-    let sides =
-        [loaded(gpu, hlsl, threadlens_hlsl::translate), loaded(gpu, wgsl, threadlens_wgsl::translate)];
+    let sides = [loaded(hlsl, threadlens_hlsl::translate), loaded(wgsl, threadlens_wgsl::translate)];
     let time = |side: &Gpu| block_on(side.time(&Inputs::at_frame(0))).expect(name).passes[0].expect(name).low;
     let rounds: Vec<[f64; 2]> = (0..ROUNDS).map(|_| sides.each_ref().map(time)).collect();
     let [hlsl, wgsl] = [0, 1].map(|side| least(rounds.iter().map(|round| round[side])));
@@ -60,6 +60,6 @@ fn running(gpu: &Gpu, name: &str) {
 
 fn main() {
     translating();
-    let gpu = block_on(Gpu::request()).expect("this benchmark needs a GPU or lavapipe");
-    ["fill", "blur", "matmul", "particles", "reduce"].into_iter().for_each(|name| running(&gpu, name));
+
+    ["fill", "blur", "matmul", "particles", "reduce"].into_iter().for_each(running);
 }

@@ -104,7 +104,8 @@ fn evaluate(expr: &Expr) -> Option<(Vec<f64>, bool)> {
             return None;
         }
         Op::BuiltIn(name @ ("dot" | "length" | "distance" | "normalize" | "cross")) => {
-            geometry(name, &values, first.ty.scalar()?)?
+            let has_finite_squares = values.concat().iter().all(|lane| lane.abs() < 1e18);
+            return Some((geometry(name, &values, first.ty.scalar()?)?, has_finite_squares));
         }
         _ => {
             let (from, to) = (first.ty.scalar()?, expr.ty.scalar()?);
@@ -146,6 +147,14 @@ fn on_lane(op: Op, [a, b, c]: [f64; 3], from: Scalar, to: Scalar) -> Option<(f64
         Op::BuiltIn("abs") if to != Scalar::Float => return Some(whole((a as i128).abs())),
         // WGSL has no value for a negative base, or for zero to the power of zero.
         Op::BuiltIn("pow") => return Some((a.powf(b), a > 0.0)),
+        Op::BuiltIn("countOneBits") => (a as u32).count_ones().into(),
+        Op::BuiltIn("reverseBits") => (a as u32).reverse_bits().into(),
+        Op::BuiltIn("firstLeadingBit") => {
+            wrap((if a < 0.0 { !(a as i64) } else { a as i64 }).checked_ilog2().map_or(-1, i128::from), to)
+        }
+        Op::BuiltIn("firstTrailingBit") => {
+            wrap(if a == 0.0 { -1 } else { (a as i64).trailing_zeros().into() }, to)
+        }
         Op::BuiltIn(name) => function(name, a, b, c)?,
         _ => return None,
     };

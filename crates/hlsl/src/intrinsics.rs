@@ -116,6 +116,7 @@ const fn refused(name: &'static str, why: &'static str) -> Intrinsic {
 const PIXELS_ONLY: &str = "only a pixel shader has it";
 const NO_PRINTING: &str =
     "a shader here cannot print. Put `//! watch NAME` on a line to see a value for every thread";
+const NO_PARTITIONS: &str = "WebGPU cannot partition a wave";
 const IS: Option<Scalar> = Some(Scalar::Bool);
 
 #[rustfmt::skip]
@@ -250,6 +251,8 @@ static FUNCTIONS: &[Intrinsic] = &[
     refused("texCUBE", "a kernel cannot choose a mip level. Use `texCUBElod`"),
     refused("errorf", NO_PRINTING), refused("printf", NO_PRINTING),
     refused("noise", "no GPU has it. Write a noise function of your own"),
+    refused("WaveMatch", NO_PARTITIONS), refused("WaveMultiPrefixSum", NO_PARTITIONS), refused("WaveMultiPrefixProduct", NO_PARTITIONS),
+    refused("WaveMultiPrefixCountBits", NO_PARTITIONS),
     refused("DispatchMesh", "only compute kernels can be run"),
     refused("SetMeshOutputCounts", "only compute kernels can be run"),
 ];

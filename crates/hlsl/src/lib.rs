@@ -48,8 +48,7 @@ pub fn translate(sketch: &Sketch) -> Translated {
 fn compile(sketch: &Sketch, program: &mut Program) -> Result<Option<Translation>> {
     let arena = Bump::new();
     let mut preprocessor = Preprocessor::new(sketch, &arena);
-    let Pragmas { kernels, keywords, defines, findings } = preprocessor.pragmas();
-    program.findings = findings;
+    let Pragmas { kernels, keywords, defines } = preprocessor.pragmas()?;
     check_kernel_count(kernels.iter().map(|kernel| kernel.name))?;
 
     let mut variants: Vec<&[Define]> = Vec::new();

@@ -19,6 +19,8 @@ pub const EXPRESSIONS: usize = 500_000;
 /// Global declarations, and the local ones of each function.
 pub const DECLARATIONS: usize = 8192;
 pub const KERNELS: usize = 256;
+/// With one more for each line that lists them.
+pub const KEYWORDS: usize = 512;
 /// Structs and arrays within one another.
 pub const TYPE_DEPTH: u32 = 14;
 /// The members of a struct, with those of the structs in it.

@@ -42,6 +42,8 @@ pub struct Struct {
 pub struct Field {
     pub name: String,
     pub ty: Type,
+    /// How many scalars come before it.
+    pub start: u32,
     /// Without array lengths.
     pub type_name: String,
     pub semantic: Option<String>,
@@ -225,6 +227,10 @@ impl Type {
         }
     }
 
+    pub fn member_count(&self) -> u32 {
+        if let Self::Struct(structure) = self.innermost() { structure.member_count } else { 0 }
+    }
+
     /// What is left when all array lengths are taken off.
     pub fn innermost(&self) -> &Self {
         match self {
@@ -257,9 +263,7 @@ impl Type {
     /// How many scalars come before a part.
     pub fn part_start(&self, index: u32) -> u32 {
         match self {
-            Self::Struct(structure) => {
-                structure.fields[..index as usize].iter().map(|field| field.ty.scalar_count()).sum()
-            }
+            Self::Struct(structure) => structure.fields[index as usize].start,
             _ => self.part(0).scalar_count() * index,
         }
     }

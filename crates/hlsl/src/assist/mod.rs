@@ -95,7 +95,7 @@ fn choices(text: &str, from: usize) -> Vec<Choice> {
 
     let (sketch, arena) = (Sketch::parse(text), Bump::new());
     let mut preprocessor = Preprocessor::new(&sketch, &arena).lenient();
-    let pragmas = preprocessor.pragmas();
+    let pragmas = preprocessor.pragmas().unwrap_or_default();
     let defines =
         [&pragmas.defines[..], pragmas.kernels.first().map_or(&[], |kernel| &kernel.defines)].concat();
     let items = parse::items(&preprocessor.run(&defines).unwrap_or_default(), &arena).0;

@@ -104,6 +104,9 @@ impl<'a> Checker<'_, 'a> {
         let declared = self.global_kind(variable, block);
         self.frame = outer;
         let (ty, kind) = declared?;
+        // The writer describes each global's type in full.
+        let element = ty.object().map_or(&ty, |object| &object.element);
+        self.spend(element.member_count() as usize + self.program.module.globals.len() / 512, variable.span)?;
         let Name { text, span } = variable.name;
         let order = if variable.ty.has("row_major") { "row_major " } else { "" };
         let global = Global {
@@ -237,7 +240,8 @@ impl<'a> Checker<'_, 'a> {
             if member.initialiser.is_some() {
                 return Err(Error::new(member.span, "A struct's member cannot have an initialiser."));
             }
-            member_count += 1 + if let Type::Struct(inner) = ty.innermost() { inner.member_count } else { 0 };
+            let start = scalar_count;
+            member_count += 1 + ty.member_count();
             scalar_count = scalar_count.saturating_add(ty.scalar_count());
             if member_count > limits::MEMBERS {
                 return Err(Error::limit(
@@ -248,6 +252,7 @@ impl<'a> Checker<'_, 'a> {
             fields.push(Field {
                 name: member.name.text.to_owned(),
                 ty,
+                start,
                 type_name: member.ty.spell(),
                 semantic: member.semantic.map(|semantic| semantic.text.to_owned()),
                 is_row_major: member.ty.has("row_major"),

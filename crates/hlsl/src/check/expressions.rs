@@ -112,6 +112,7 @@ impl<'a> Checker<'_, 'a> {
     fn member(&mut self, base: &'a ast::Expr<'a>, name: Name<'a>, span: Span) -> Result<Expr> {
         let base = self.expression(base)?;
         let ty = base.ty.clone();
+        self.spend(ty.member_count() as usize / 128, span)?;
         let missing =
             |hint: &str| Error::new(name.span, format!("`{ty}` has no member `{}`.{hint}", name.text));
         match &ty {

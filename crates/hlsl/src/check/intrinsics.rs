@@ -341,14 +341,8 @@ impl Checker<'_, '_> {
             return Err(Error::new(place.span, message));
         }
         let ty = place.ty.clone();
-        if ty == Type::FLOAT && name == "InterlockedExchange" {
-            return Err(Error::unsupported(
-                span,
-                "`InterlockedExchange` of a `float`",
-                "keep its bits in a `uint`, with `asuint`",
-            ));
-        }
-        if !matches!(ty, Type::INT | Type::UINT)
+        let is_float = ty == Type::FLOAT && name == "InterlockedExchange";
+        if !(is_float || matches!(ty, Type::INT | Type::UINT))
             || (place.is_step() && matches!(place.root().op, Op::Texel(_)))
         {
             return Err(Error::new(
@@ -361,7 +355,11 @@ impl Checker<'_, '_> {
         let inputs = if function.is_some() { 1 } else { 2 };
         let target = values.drain(inputs..).next();
         let mut operands = self.as_types(values, &[ty.clone(), ty.clone()])?;
-        let original = if let Some(function) = function {
+        let original = if is_float {
+            let bits = Expr::new(Op::Bitcast, operands, Type::UINT, span);
+            let old = Expr::new(Op::Atomic("atomicExchange"), vec![place, bits], Type::UINT, span);
+            Expr::new(Op::Bitcast, vec![old], ty, span)
+        } else if let Some(function) = function {
             operands.insert(0, place);
             Expr::new(Op::Atomic(function), operands, ty, span)
         } else {

@@ -168,6 +168,7 @@ impl<'p, 'a> Checker<'p, 'a> {
     }
 
     fn local_symbol(&mut self, name: &str) -> Option<Symbol> {
+        self.program.work += self.frame.scope.len() / 128;
         let matching = || self.frame.scope.iter().rev().filter(|binding| binding.name == name);
         if let Some(binding) = matching().find(|binding| !binding.has_leaked) {
             return Some(binding.symbol.clone());

@@ -19,6 +19,9 @@ pub use macros::Define;
 use macros::Macro;
 pub use pragmas::{KernelPragma, Pragmas};
 
+/// What looking for a file counts as, towards the limit on tokens.
+const TOKENS_AN_INCLUDE: usize = 64;
+
 /// A file of the sketch by its offset, or a stand-in by its name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
@@ -185,7 +188,7 @@ impl<'a> Preprocessor<'a> {
                 self.flush()?;
                 self.macros.remove(macro_name(line)?);
             }
-            "include" | "include_with_pragmas" => self.include(&line[1..], span, depth)?,
+            "include" | "include_with_pragmas" => self.include(&line[1..], span, source, depth)?,
             "error" => {
                 return Err(Error::new(span, format!("The shader stops here with `#{}`.", spell(line))));
             }
@@ -208,7 +211,7 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn include(&mut self, argument: &[Token<'a>], span: Span, depth: usize) -> Result<()> {
+    fn include(&mut self, argument: &[Token<'a>], span: Span, includer: Source, depth: usize) -> Result<()> {
         let mut expanded = Vec::new();
         if argument.first().is_some_and(|first| first.kind == TokenKind::Word) {
             self.expand(argument, &mut Vec::new(), 0, &mut expanded)?;
@@ -216,8 +219,8 @@ impl<'a> Preprocessor<'a> {
         let line = format!("#include {}", spell(if expanded.is_empty() { argument } else { &expanded }));
         let path = included_name(&line)
             .ok_or_else(|| Error::new(span, "`#include` needs a file's name in quotes."))?;
-        let own = self.sketch.find_file(path).map(|file| Source::File(file.span));
-        let source = own.or_else(|| stand_ins::find(path).map(Source::StandIn)).ok_or_else(|| {
+        self.spend(TOKENS_AN_INCLUDE + 4 * self.sketch.files.len(), span)?;
+        let source = self.find(path, includer).ok_or_else(|| {
             let advice = "Drop the file or its folder on the page, or paste it below a `//! file NAME` line.";
             Error::new(span, format!("The included file `{path}` is not in the sketch. {advice}"))
         })?;
@@ -230,6 +233,26 @@ impl<'a> Preprocessor<'a> {
             return Err(Error::limit(span, message));
         }
         self.file(source, depth + 1)
+    }
+
+    /// Of files with the same name, the one beside the includer wins. A stand-in comes last, except that
+    /// a package's file is not mistaken for one of the project's own.
+    fn find(&self, path: &str, includer: Source) -> Option<Source> {
+        let includer = self.sketch.files.iter().find(|file| Source::File(file.span) == includer);
+        let mut parts: Vec<&str> = includer.map_or("", |file| &file.name).split(['/', '\\']).collect();
+        parts.pop();
+        for part in path.split(['/', '\\']) {
+            match part {
+                "." => {}
+                ".." => drop(parts.pop()),
+                _ => parts.push(part),
+            }
+        }
+        let stand_in = stand_ins::find(path);
+        let is_from_package = |name: &str| name.contains("com.unity.");
+        let own = (self.sketch.find_file(&parts.join("/")))
+            .filter(|file| stand_in.is_none() || !is_from_package(path) || is_from_package(&file.name));
+        own.map(|file| Source::File(file.span)).or(stand_in.map(Source::StandIn))
     }
 }
 

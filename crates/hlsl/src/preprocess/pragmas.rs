@@ -1,12 +1,13 @@
 //! Unity's pragmas. Unity reads them before it preprocesses, so `#if` has no effect on them.
 
-use threadlens_plan::{Finding, KeywordSet};
+use threadlens_plan::KeywordSet;
 use threadlens_sketch::Directive;
 
 use super::{Define, Preprocessor, Source, lines, span_of};
 use crate::ast::Name;
 use crate::error::{Error, Result};
 use crate::lex::{Token, TokenKind};
+use crate::limits;
 
 #[derive(Clone)]
 pub struct KernelPragma<'a> {
@@ -20,11 +21,10 @@ pub struct Pragmas<'a> {
     pub keywords: Vec<KeywordSet>,
     /// The keywords that are on.
     pub defines: Vec<Define<'a>>,
-    pub findings: Vec<Finding>,
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn pragmas(&mut self) -> Pragmas<'a> {
+    pub fn pragmas(&mut self) -> Result<Pragmas<'a>> {
         let sketch = self.sketch;
         let chosen: Vec<_> = (sketch.directives())
             .filter_map(|directive| match directive {
@@ -32,7 +32,7 @@ impl<'a> Preprocessor<'a> {
                 _ => None,
             })
             .collect();
-        let (mut pragmas, main) = (Pragmas::default(), sketch.main_file());
+        let (mut pragmas, mut keyword_count, main) = (Pragmas::default(), 0, sketch.main_file());
         // Another kernel file in a dropped folder has pragmas of its own.
         for file in sketch.files.iter().filter(|&file| file == main || !file.name.ends_with(".compute")) {
             for line in lines(&self.tokens_of(Source::File(file.span))) {
@@ -41,23 +41,25 @@ impl<'a> Preprocessor<'a> {
                     continue;
                 }
                 if word.text == "kernel" && file == main {
-                    match kernel(line, rest) {
-                        Ok(kernel) => pragmas.kernels.push(kernel),
-                        Err(error) => pragmas.findings.push(error.into_finding()),
-                    }
+                    pragmas.kernels.push(kernel(line, rest)?);
                 } else if word.text.starts_with("multi_compile") || word.text.starts_with("shader_feature") {
+                    keyword_count += line.len() - 2;
+                    if keyword_count > limits::KEYWORDS {
+                        return Err(Error::limit(
+                            span_of(line),
+                            format!("There are more than {} keywords.", limits::KEYWORDS),
+                        ));
+                    }
                     pragmas.add_keywords(line, &chosen);
                 }
             }
         }
         let known = || pragmas.keywords.iter().flat_map(|set| &set.names).map(String::as_str);
-        for name in chosen.iter().filter(|name| !known().any(|known| known == name.text)) {
+        if let Some(name) = chosen.iter().find(|name| !known().any(|known| known == name.text)) {
             let message = format!("No `#pragma multi_compile` line has the keyword `{name}`.");
-            pragmas
-                .findings
-                .push(Error::new(name.span, message).suggesting(&name.text, known()).into_finding());
+            return Err(Error::new(name.span, message).suggesting(&name.text, known()));
         }
-        pragmas
+        Ok(pragmas)
     }
 }
 

@@ -179,7 +179,11 @@ fn atomic_texture(ty: &Type, extent: [u32; 3]) -> Texture {
         name if name.contains("3D") => Dimension::D3,
         _ => Dimension::D2,
     };
-    let format = if ty.scalar_kinds() == [Scalar::I32] { Format::R32Sint } else { Format::R32Uint };
+    let format = match ty.scalar_kinds()[..] {
+        [Scalar::I32] => Format::R32Sint,
+        [Scalar::F32] => Format::R32Float,
+        _ => Format::R32Uint,
+    };
     Texture { dimension, format, extent, levels: 1, is_linear_colour: false }
 }
 

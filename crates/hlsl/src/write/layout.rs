@@ -29,8 +29,8 @@ impl Rules {
             }
             Type::Struct(structure) => self.place(structure.fields.iter().map(|field| &field.ty)).1,
             _ => {
-                let align = self.layout(&ty.part(0)).align.max(self.least_align());
-                Layout { size: self.stride(&ty.part(0)) * ty.part_count(), align }
+                let element = self.as_element(&ty.part(0));
+                Layout { size: element.size * ty.part_count(), ..element }
             }
         }
     }
@@ -39,9 +39,14 @@ impl Rules {
         if self == Self::Uniform { 16 } else { 4 }
     }
 
+    fn as_element(self, ty: &Type) -> Layout {
+        let own = self.layout(ty);
+        let align = own.align.max(self.least_align());
+        Layout { size: own.size.next_multiple_of(align), align }
+    }
+
     pub fn stride(self, element: &Type) -> u32 {
-        let Layout { size, align } = self.layout(element);
-        size.next_multiple_of(align.max(self.least_align()))
+        self.as_element(element).size
     }
 
     /// The offsets of a struct's fields, and its own layout.

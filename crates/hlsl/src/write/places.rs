@@ -71,19 +71,29 @@ impl Writer<'_> {
     }
 
     pub(super) fn load(&mut self, expr: &Expr, stored: &Stored) {
-        if stored.form == Form::Atomic {
-            return self.noted(NoteKind::PlainAccess, |writer| {
+        if stored.has_atomics && stored.form != Form::Atomic {
+            return self.load_by_parts(expr);
+        }
+        self.converting(stored, &expr.ty, Direction::Unpack, |writer| match stored.form {
+            Form::Atomic => writer.noted(NoteKind::PlainAccess, |writer| {
                 writer.push("atomicLoad(&");
                 writer.reference(expr);
                 writer.push(")");
-            });
-        }
-        if stored.has_atomics {
-            return self.load_by_parts(expr);
-        }
-        match self.converter(stored, &expr.ty, Direction::Unpack) {
-            Some(function) => self.within(&function, |writer| writer.reference(expr)),
-            None => self.reference(expr),
+            }),
+            _ => writer.reference(expr),
+        });
+    }
+
+    fn converting(
+        &mut self,
+        stored: &Stored,
+        ty: &Type,
+        direction: Direction,
+        write: impl FnOnce(&mut Self),
+    ) {
+        match self.converter(stored, ty, direction) {
+            Some(function) => self.within(&function, write),
+            None => write(self),
         }
     }
 
@@ -113,15 +123,14 @@ impl Writer<'_> {
                         writer.push("atomicStore(&");
                         writer.reference(target);
                         writer.push(", ");
-                        writer.expr(value);
+                        writer.converting(&stored, &target.ty, Direction::Pack, |writer| writer.expr(value));
                         writer.push(")");
                     })
                 }
                 (Some(stored), _) if stored.form != Form::Plain => {
-                    let function = writer.converter(&stored, &target.ty, Direction::Pack).unwrap_or_default();
                     writer.reference(target);
                     writer.push(" = ");
-                    writer.within(&function, |writer| writer.expr(value));
+                    writer.converting(&stored, &target.ty, Direction::Pack, |writer| writer.expr(value));
                 }
                 (None, Op::Texel(id)) => writer.texture_call(
                     "textureStore",

@@ -2,7 +2,7 @@ use threadlens_plan::{Access, NoteKind, ResourceKind, Span, TextureClass};
 
 use super::Writer;
 use crate::ir::{self, Barrier, Case, Expr, LocalId, Loop, Op, Statement, StatementKind};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 impl Writer<'_> {
     pub(super) fn line(&mut self, source: Span, write: impl FnOnce(&mut Self)) {
@@ -92,7 +92,14 @@ impl Writer<'_> {
         match &statement.kind {
             StatementKind::Declare(id, value) => {
                 let local = &self.locals[*id];
-                let is_variable = local.is_assigned || value.is_none() || matches!(local.ty, Type::Array(..));
+                // naga sees through a `let`, and would refuse a zero divisor or a far index even in a branch not taken.
+                let looks_constant = matches!(local.ty.scalar(), Some(Scalar::Int | Scalar::Uint))
+                    && !local.is_const
+                    && value.as_ref().is_some_and(|value| value.value.is_some());
+                let is_variable = local.is_assigned
+                    || value.is_none()
+                    || looks_constant
+                    || matches!(local.ty, Type::Array(..));
                 self.push(if is_variable { "var " } else { "let " });
                 self.declare_local(*id);
                 match value {

@@ -20,6 +20,7 @@ pub enum Form {
     Plain,
     /// Booleans, as `u32`.
     Flags,
+    /// A float is held as its bits.
     Atomic,
     /// The start of a `vec4`, because a uniform's elements are 16 bytes apart.
     Padded(Rc<Stored>),
@@ -97,7 +98,7 @@ impl Writer<'_> {
         match (ty, space) {
             _ if is_plain && atomics.is_empty() => Stored::new(self.type_name(ty), Form::Plain),
             (Type::Vector(_, 1), _) if !atomics.is_empty() => {
-                Stored::new(format!("atomic<{}>", self.type_name(ty)), Form::Atomic)
+                Stored::new(format!("atomic<{}>", if *ty == Type::INT { "i32" } else { "u32" }), Form::Atomic)
             }
             (Type::Vector(_, 1), _) | (Type::Vector(..), Space::Uniform) => {
                 Stored::new(self.type_name(&ty.with_scalar(Scalar::Uint)), Form::Flags)
@@ -159,7 +160,7 @@ impl Writer<'_> {
     }
 
     /// The function or constructor that converts between a value and its stored form, which has no
-    /// atomics. `None` where they are the same.
+    /// atomics within it. `None` where they are the same.
     pub(super) fn converter(&mut self, stored: &Stored, ty: &Type, direction: Direction) -> Option<String> {
         let value = self.type_name(ty);
         let (verb, from, to) = match direction {
@@ -167,6 +168,12 @@ impl Writer<'_> {
             Direction::Pack => ("pack", &value, &stored.wgsl),
         };
         let arguments: Vec<String> = match &stored.form {
+            Form::Atomic if *ty == Type::FLOAT => {
+                return Some(format!(
+                    "bitcast<{}>",
+                    if direction == Direction::Pack { "u32" } else { "f32" }
+                ));
+            }
             Form::Plain | Form::Atomic => return None,
             Form::Flags => return Some(to.clone()),
             Form::Padded(inner) => return self.converter(inner, ty, direction),

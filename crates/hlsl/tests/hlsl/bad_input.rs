@@ -89,7 +89,8 @@ fn mutated_programs() {
     let (mut valid, mut invalid) = (0, Vec::new());
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let mut random = fastrand::Rng::with_seed(seed);
-        let text = mutate(&pieces, &mut random);
+        let constness = if random.bool() { "\nstatic const int zero = 0;" } else { "\nint zero;" };
+        let text = mutate(&pieces, &mut random).replace("\nint zero;", constness);
         let offset = random.usize(..=text.len());
         let outcome = std::panic::catch_unwind(|| {
             let _ = (seed % 4 == 0).then(|| (complete(&text, offset), hover(&text, offset)));

@@ -114,6 +114,17 @@ fn fixes_mend_the_text() {
 }
 
 #[test]
+fn of_includes_with_one_name_the_nearest_is_taken() {
+    crate::translated(
+        "#include \"B/Lib.hlsl\"\n[numthreads(1, 1, 1)] void Main() { float x = FROM_B * PI; }
+//! file A/Common.hlsl\n#error wrong folder
+//! file B/Lib.hlsl\n#include \"./Common.hlsl\"
+//! file B/Common.hlsl\n#define FROM_B 1
+#include \"Packages/com.unity.render-pipelines.core/ShaderLibrary/Common.hlsl\"",
+    );
+}
+
+#[test]
 fn an_error_in_an_include_is_placed_there() {
     let (sketch, translated) = findings(
         "#include \"../lib/a.cginc\"\n[numthreads(1, 1, 1)] void Main() { f(); }\n//! file Assets/lib/a.cginc\n\nvoid f() { g(); }",

@@ -59,6 +59,12 @@ fn programs_give_their_expected_values_on_the_gpu() {
     check_programs(|text| on_gpu(&gpu, text));
 }
 
+/// With nothing left to know only while running, the compiler works most of them out itself.
+#[test]
+fn programs_give_the_same_values_from_constants() {
+    check_programs(|text| on_cpu(&text.replace("\nint zero;", "\nstatic const int zero = 0;")));
+}
+
 #[test]
 fn the_template_draws_its_pattern_with_no_settings() {
     for contents in [on_cpu(TEMPLATE), on_gpu(&open_gpu(), TEMPLATE)] {
