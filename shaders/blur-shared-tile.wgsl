@@ -13,10 +13,13 @@ var image: texture_storage_2d<rgba8unorm, write>;
 const RADIUS = 3;
 const WIDTH = 2 * RADIUS + 1;
 const GROUP = 16;
-// The group's own texels, with a border for their neighbours.
+const THREADS = GROUP * GROUP;
+// The group's own texels, with a border for their
+// neighbours.
 const TILE = GROUP + 2 * RADIUS;
+const CELLS = TILE * TILE;
 
-var<workgroup> tile: array<vec4f, TILE * TILE>;
+var<workgroup> tile: array<vec4f, CELLS>;
 
 @compute @workgroup_size(GROUP, GROUP)
 fn main(
@@ -29,16 +32,21 @@ fn main(
   // so a thread takes every 256th.
   let corner = vec2i(group.xy) * GROUP - RADIUS;
   let last = vec2i(textureDimensions(photo)) - 1;
-  for (var cell = i32(index); cell < TILE * TILE; cell += GROUP * GROUP) {
-    let place = corner + vec2i(cell % TILE, cell / TILE);
-    tile[cell] = textureLoad(photo, clamp(place, vec2i(0), last), 0);
+  for (var at = i32(index); at < CELLS; at += THREADS) {
+    let place = corner + vec2i(at % TILE, at / TILE);
+    tile[at] = textureLoad(photo,
+      clamp(place, vec2i(0), last), 0);
   }
 
-  // Nobody may read the tile until everybody has filled it.
+  // Nobody may read the tile until everybody has filled
+  // it.
   workgroupBarrier();
 
-  // Spare threads leave only now: all must reach the barrier.
-  if (any(id.xy >= textureDimensions(image))) { return; }
+  // Spare threads leave only now: all must reach the
+  // barrier.
+  if (any(id.xy >= textureDimensions(image))) {
+    return;
+  }
   var sum = vec4f(0);
   for (var y = 0u; y < WIDTH; y++) {
     for (var x = 0u; x < WIDTH; x++) {

@@ -15,10 +15,15 @@
 //! swap flock moved
 
 struct Boid { position: vec2f, velocity: vec2f }
-struct Rules { separation: f32, alignment: f32, cohesion: f32 }
+struct Rules {
+  separation: f32,
+  alignment: f32,
+  cohesion: f32,
+}
 
 @group(0) @binding(0) var<storage> flock: array<Boid>;
-@group(0) @binding(1) var<storage, read_write> moved: array<Boid>;
+@group(0) @binding(1)
+var<storage, read_write> moved: array<Boid>;
 @group(0) @binding(2) var<uniform> rules: Rules;
 // Brightness × 256 + hue, for each texel.
 @group(0) @binding(3)
@@ -37,27 +42,35 @@ fn fly(@builtin(global_invocation_id) id: vec3u) {
 
   var steering = vec2f(0);
   var weights = 0.0;
-  for (var other = 0u; other < arrayLength(&flock); other++) {
+  for (var i = 0u; i < arrayLength(&flock); i++) {
+    let other = flock[i];
     // The world wraps round, so take the shorter way.
-    var offset = flock[other].position - own.position;
+    var offset = other.position - own.position;
     offset -= WORLD * round(offset / WORLD);
-    // Nearer birds count for more, and those out of sight for nothing.
+    // Nearer birds count for more, and those out of
+    // sight for nothing.
     let weight = max(0, 1 - length(offset) / SIGHT);
-    steering += weight * (
-      rules.cohesion * offset
-      + rules.alignment * (flock[other].velocity - own.velocity)
-      - rules.separation * offset / (dot(offset, offset) + 1));
+    let away = -offset / (dot(offset, offset) + 1);
+    let along = other.velocity - own.velocity;
+    steering += weight * (rules.separation * away
+      + rules.alignment * along
+      + rules.cohesion * offset);
     weights += weight;
   }
 
-  let velocity = normalize(own.velocity + steering / weights);
-  let position = (own.position + velocity + WORLD) % WORLD;
+  let velocity =
+    normalize(own.velocity + steering / weights);
+  let position =
+    (own.position + velocity + WORLD) % WORLD;
   moved[id.x] = Boid(position, velocity);
 
-  // Two birds may be over one texel, so this store is atomic.
-  let hue = u32(fract(atan2(velocity.y, velocity.x) / TAU) * 255);
+  // Two birds may be over one texel, so this store is
+  // atomic.
+  let heading = atan2(velocity.y, velocity.x) / TAU;
+  let hue = u32(fract(heading) * 255);
   let texel = vec2u(position) % WORLD;
-  atomicMax(&trails[texel.y * WORLD + texel.x], 16 * 256 + hue);
+  let cell = texel.y * WORLD + texel.x;
+  atomicMax(&trails[cell], 16 * 256 + hue);
 }
 
 @compute @workgroup_size(8, 8)
@@ -68,7 +81,9 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
   atomicStore(&trails[cell], max(trail, 256) - 256);
 
   let hue = f32(trail % 256) / 256;
-  let tint = 0.7 + 0.3 * cos(TAU * (hue + vec3f(0, 0.33, 0.67)));
-  let colour = mix(vec3f(0.03, 0.04, 0.1), tint, f32(trail / 256) / 16);
+  let tint =
+    0.7 + 0.3 * cos(TAU * (hue + vec3f(0, 0.33, 0.67)));
+  let colour = mix(vec3f(0.03, 0.04, 0.1), tint,
+    f32(trail / 256) / 16);
   textureStore(image, id.xy, vec4f(colour, 1));
 }

@@ -11,8 +11,9 @@ var volume: texture_storage_3d<rgba8unorm, write>;
 @group(0) @binding(1)
 var<storage, read_write> owners: array<u32>;
 
-// A buffer has one dimension, so a place in a box must become
-// one number: whole slices first, then whole rows, then x.
+// A buffer has one dimension, so a place in a box must
+// become one number: whole slices first, then whole
+// rows, then x.
 fn flatten(place: vec3u, box: vec3u) -> u32 {
   return (place.z * box.y + place.y) * box.x + place.x;
 }
@@ -27,10 +28,12 @@ fn main(
   if (any(id >= extent)) { return; }
 
   // Red grows with x, green with y and blue with z.
-  // Every other group is darker, like a chessboard in 3D.
+  // Every other group is darker, like a chessboard in
+  // 3D.
   let is_dark = (group.x + group.y + group.z) % 2 == 1;
   let colour = 0.25 + 0.75 * vec3f(id) / vec3f(extent);
-  textureStore(volume, id, vec4f(colour * select(1.0, 0.7, is_dark), 1));
+  textureStore(volume, id,
+    vec4f(colour * select(1.0, 0.7, is_dark), 1));
 
   owners[flatten(id, extent)] = flatten(group, groups);
 }

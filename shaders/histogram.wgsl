@@ -16,7 +16,8 @@ var<storage, read_write> bins: array<atomic<u32>, BINS>;
 @group(0) @binding(2)
 var image: texture_storage_2d<rgba8unorm, write>;
 
-// WGSL starts shared memory at zero. HLSL and GLSL do not.
+// WGSL starts shared memory at zero. HLSL and GLSL do
+// not.
 var<workgroup> group_bins: array<atomic<u32>, BINS>;
 
 @compute @workgroup_size(BINS)
@@ -24,21 +25,25 @@ fn clear(@builtin(local_invocation_index) index: u32) {
   atomicStore(&bins[index], 0);
 }
 
-// Atomics on one address take turns. So each group counts by
-// itself first, and then adds to each bin only once.
+// Atomics on one address take turns. So each group
+// counts by itself first, and then adds to each bin
+// only once.
 @compute @workgroup_size(16, 16)
 fn count(
   @builtin(global_invocation_id) id: vec3u,
   @builtin(local_invocation_index) index: u32,
 ) {
   if (all(id.xy < textureDimensions(photo))) {
-    let colour = vec4u(round(textureLoad(photo, id.xy, 0) * 255));
-    let bin = (colour.r + colour.g + colour.b) * BINS / 768;
+    let colour =
+      vec4u(round(textureLoad(photo, id.xy, 0) * 255));
+    let bin =
+      (colour.r + colour.g + colour.b) * BINS / 768;
     atomicAdd(&group_bins[bin], 1);
   }
   workgroupBarrier();
   if (index < BINS) {
-    atomicAdd(&bins[index], atomicLoad(&group_bins[index]));
+    atomicAdd(&bins[index],
+      atomicLoad(&group_bins[index]));
   }
 }
 
@@ -47,10 +52,12 @@ fn count(
 fn draw(@builtin(global_invocation_id) id: vec3u) {
   let extent = textureDimensions(image);
   if (any(id.xy >= extent)) { return; }
-  let bar = atomicLoad(&bins[id.x * BINS / extent.x]) / 24;
+  let bar =
+    atomicLoad(&bins[id.x * BINS / extent.x]) / 24;
   let is_bar = id.y + bar >= extent.y && id.x % 4 != 3;
   let place = id.xy * textureDimensions(photo) / extent;
   let behind = textureLoad(photo, place, 0).rgb * 0.6;
-  let colour = select(behind, vec3f(1, 0.95, 0.85), is_bar);
+  let colour =
+    select(behind, vec3f(1, 0.95, 0.85), is_bar);
   textureStore(image, id.xy, vec4f(colour, 1));
 }

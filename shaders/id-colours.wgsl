@@ -23,17 +23,21 @@ fn main(
 
   var colour: vec3f;
   if (is_top && is_left) {
-    // Different for every thread, so it changes smoothly.
-    colour = vec3f(vec2f(global.xy) / vec2f(extent / 2), 0.6);
+    // Different for every thread, so it changes
+    // smoothly.
+    colour =
+      vec3f(vec2f(global.xy) / vec2f(extent / 2), 0.6);
   } else if (is_top) {
-    // The same for a whole group, so it makes flat tiles.
-    colour = vec3f(fract(2 * vec2f(group.xy) / vec2f(groups.xy)), 0.6);
+    // The same for a whole group, so it makes flat
+    // tiles.
+    let share = vec2f(group.xy) / vec2f(groups.xy);
+    colour = vec3f(fract(2 * share), 0.6);
   } else if (is_left) {
     // It starts again in each group, so it repeats.
     colour = vec3f(vec2f(local.xy) / 15, 0.6);
   } else {
     // The local ID as one number, counted row by row.
-    colour = vec3f(f32(index) / 255, f32(index) / 255, 0.6);
+    colour = vec3f(vec2f(f32(index) / 255), 0.6);
   }
   textureStore(image, global.xy, vec4f(colour, 1));
 }

@@ -12,11 +12,13 @@
 var image: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(2)
 var<storage, read_write> tile_sums: array<vec4u, 256>;
-@group(0) @binding(3) var<storage, read_write> total: vec4u;
+@group(0) @binding(3)
+var<storage, read_write> total: vec4u;
 
 var<workgroup> partial: array<vec4u, 256>;
 
-// Every thread brings one value, and gets the sum of all 256.
+// Every thread brings one value, and gets the sum of
+// all 256.
 fn group_sum(index: u32, value: vec4u) -> vec4u {
   partial[index] = value;
   workgroupBarrier();
@@ -25,7 +27,8 @@ fn group_sum(index: u32, value: vec4u) -> vec4u {
     if (index < half) {
       partial[index] += partial[index + half];
     }
-    // Outside the `if`, because every thread must reach it.
+    // Outside the `if`, because every thread must reach
+    // it.
     workgroupBarrier();
   }
   return partial[0];
@@ -37,7 +40,8 @@ fn sum_tiles(
   @builtin(workgroup_id) group: vec3u,
   @builtin(local_invocation_index) index: u32,
 ) {
-  let colour = vec4u(round(textureLoad(photo, id.xy, 0) * 255));
+  let colour =
+    vec4u(round(textureLoad(photo, id.xy, 0) * 255));
   let sum = group_sum(index, colour);
   textureStore(image, id.xy, vec4f(sum) / (256 * 255));
   if (index == 0) {
@@ -45,9 +49,12 @@ fn sum_tiles(
   }
 }
 
-// Groups cannot wait for each other, so this is a second pass.
+// Groups cannot wait for each other, so this is a
+// second pass.
 @compute @workgroup_size(256)
-fn sum_all(@builtin(local_invocation_index) index: u32) {
+fn sum_all(
+  @builtin(local_invocation_index) index: u32,
+) {
   let sum = group_sum(index, tile_sums[index]);
   if (index == 0) {
     total = sum;

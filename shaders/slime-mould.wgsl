@@ -18,7 +18,8 @@
 struct Agent { position: vec2f, heading: f32 }
 struct Habits { reach: f32, turn: f32, keep: f32 }
 
-@group(0) @binding(0) var<storage, read_write> agents: array<Agent>;
+@group(0) @binding(0)
+var<storage, read_write> agents: array<Agent>;
 @group(0) @binding(1) var<storage> scent: array<f32>;
 @group(0) @binding(2)
 var<storage, read_write> next_scent: array<f32>;
@@ -32,7 +33,8 @@ var image: texture_storage_2d<rgba8unorm, write>;
 const WORLD = 256;
 
 fn cell_at(place: vec2i) -> i32 {
-  return (place.y & (WORLD - 1)) * WORLD + (place.x & (WORLD - 1));
+  let wrapped = place & vec2i(WORLD - 1);
+  return wrapped.y * WORLD + wrapped.x;
 }
 
 fn direction(angle: f32) -> vec2f {
@@ -40,7 +42,8 @@ fn direction(angle: f32) -> vec2f {
 }
 
 fn sniff(agent: Agent, angle: f32) -> f32 {
-  let nose = agent.position + habits.reach * direction(agent.heading + angle);
+  let nose = agent.position
+    + habits.reach * direction(agent.heading + angle);
   return scent[cell_at(vec2i(floor(nose)))];
 }
 
@@ -52,15 +55,19 @@ fn walk(@builtin(global_invocation_id) id: vec3u) {
   let left = sniff(agent, -0.5);
   let right = sniff(agent, 0.5);
   if (max(left, right) > sniff(agent, 0)) {
-    agent.heading += select(-habits.turn, habits.turn, right > left);
+    agent.heading +=
+      select(-habits.turn, habits.turn, right > left);
   }
-  agent.position = (agent.position + direction(agent.heading) + WORLD) % WORLD;
+  agent.position += direction(agent.heading) + WORLD;
+  agent.position %= WORLD;
   agents[id.x] = agent;
-  // Many agents may land on one cell. A plain += would lose some.
+  // Many agents may land on one cell. A plain += would
+  // lose some.
   atomicAdd(&visits[cell_at(vec2i(agent.position))], 1);
 }
 
-// One thread for each cell: the scent blurs, fades and is topped up.
+// One thread for each cell: the scent blurs, fades and
+// is topped up.
 @compute @workgroup_size(8, 8)
 fn spread(@builtin(global_invocation_id) id: vec3u) {
   if (any(id.xy >= vec2u(WORLD))) { return; }
@@ -71,9 +78,11 @@ fn spread(@builtin(global_invocation_id) id: vec3u) {
     + scent[cell_at(place - vec2i(0, 1))];
   let cell = cell_at(place);
   let fresh = f32(atomicExchange(&visits[cell], 0));
-  let amount = (scent[cell] / 2 + around / 8) * habits.keep + fresh;
+  let blurred = scent[cell] / 2 + around / 8;
+  let amount = blurred * habits.keep + fresh;
   next_scent[cell] = amount;
 
-  let colour = 1 - exp(-amount * vec3f(0.16, 0.1, 0.03) - vec3f(0.02, 0.03, 0.08));
+  let glow = 1 - exp(-amount * vec3f(0.16, 0.1, 0.03));
+  let colour = glow + vec3f(0.02, 0.03, 0.08);
   textureStore(image, id.xy, vec4f(colour, 1));
 }

@@ -12,19 +12,23 @@
 var looped: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(1)
 var unrolled: texture_storage_2d<rgba8unorm, write>;
-// Were this a constant, the compiler could unroll the loop itself.
+// Were this a constant, the compiler could unroll the
+// loop itself.
 @group(0) @binding(2) var<uniform> turns: u32;
 
 fn stir(point: vec2f, turn: f32) -> vec2f {
-  return point + 0.9 / turn * sin(turn * point.yx + vec2f(turn, 2));
+  let swirl = sin(turn * point.yx + vec2f(turn, 2));
+  return point + 0.9 / turn * swirl;
 }
 
 fn colour(point: vec2f) -> vec4f {
-  return vec4f(0.55 + 0.45 * sin(point.x + point.y + vec3f(0, 0.7, 1.9)), 1);
+  let phase = point.x + point.y + vec3f(0, 0.7, 1.9);
+  return vec4f(0.55 + 0.45 * sin(phase), 1);
 }
 
-// Each turn also counts, compares, jumps and divides. On a GPU,
-// Threadlens adds a counter that would stop an endless loop.
+// Each turn also counts, compares, jumps and divides.
+// On a GPU, Threadlens adds a counter that would stop
+// an endless loop.
 @compute @workgroup_size(8, 8)
 fn with_loop(@builtin(global_invocation_id) id: vec3u) {
   var point = vec2f(id.xy) / 40;
@@ -34,10 +38,13 @@ fn with_loop(@builtin(global_invocation_id) id: vec3u) {
   textureStore(looped, id.xy, colour(point));
 }
 
-// No counting, and the compiler works out each 0.9 / turn.
-// The price is longer code, which can do only 8 turns.
+// No counting, and the compiler works out each 0.9 /
+// turn. The price is longer code, which can do only 8
+// turns.
 @compute @workgroup_size(8, 8)
-fn written_out(@builtin(global_invocation_id) id: vec3u) {
+fn written_out(
+  @builtin(global_invocation_id) id: vec3u,
+) {
   var point = vec2f(id.xy) / 40;
   point = stir(point, 1);
   point = stir(point, 2);

@@ -61,12 +61,12 @@ fn divergent_branch() {
         for run in example("divergent-branch").showing(texture).on_both_engines() {
             run.assert_picture([256; 2], |x, y| {
                 let [u, v] = [x, y].map(|along| f64::from(along) / 128.0 - 1.0);
-                let (base, phase) = match (x / side + y / side) % 2 {
-                    0 => ([0.85, 0.5, 0.2], u.hypot(v) * 9.0),
-                    _ => ([0.2, 0.4, 0.75], u * v * 14.0),
+                let (base, wave, phase): (_, fn(f64) -> f64, _) = match (x / side + y / side) % 2 {
+                    0 => ([0.85, 0.5, 0.2], f64::sin, u.hypot(v) * 9.0),
+                    _ => ([0.2, 0.4, 0.75], f64::cos, u * v * 14.0),
                 };
-                let sawtooth: f64 = (1..=16).map(f64::from).map(|term| (phase * term).sin() / term).sum();
-                base.map(|level| level + 0.12 * sawtooth)
+                let series: f64 = (1..=16).map(f64::from).map(|term| wave(phase * term) / term).sum();
+                base.map(|level| level + 0.12 * series)
             });
         }
     }
