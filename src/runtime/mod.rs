@@ -87,6 +87,7 @@ struct Queue {
     awaits_assets: Cell<bool>,
     is_compiling: Cell<bool>,
     is_starting: Cell<bool>,
+    edited_at: Cell<f64>,
     /// Counts opened documents, so that late answers about an earlier one are dropped.
     document: Cell<u32>,
 }
@@ -135,6 +136,7 @@ impl Runtime {
         if matches!(self.activity.get_untracked(), Activity::Held(_)) {
             self.activity.set(Activity::Idle);
         }
+        self.queue.edited_at.set(crate::browser::now());
         self.queue.newest.replace(Some(sketch.clone()));
         self.queue.text.replace(Some(sketch));
         self.compile_next();

@@ -9,12 +9,15 @@ use threadlens_plan::{Halt, Inputs, Ran};
 
 use super::engines::{Active, Code, EngineInUse};
 use super::{Activity, Built, Runtime};
-use crate::browser::{next_animation_frame, now, spawn};
+use crate::browser::{next_animation_frame, now, sleep, spawn};
 
 /// Enough to keep an engine busy while the page draws, and few enough to stay responsive.
 const MOST_FRAMES_IN_FLIGHT: u32 = 2;
 /// A hidden tab or a hiccup must not make a simulation jump.
 const LONGEST_DELTA: f32 = 0.1;
+/// A browser draws nothing while it builds a pipeline, and from about this length a typist sees that.
+const LONG_CODE_BYTES: usize = 16 << 10;
+const TYPING_PAUSE_MILLISECONDS: i32 = 200;
 
 pub struct Player {
     pub is_playing: RwSignal<bool>,
@@ -127,6 +130,12 @@ impl Runtime {
     /// accepted it, so that code which the browser refuses leaves the last good picture alone.
     pub(super) fn start_next(&'static self) {
         let (queue, engines, player) = (&self.queue, &self.engines, &self.player);
+        if self.awaits_pause_in_typing() {
+            return spawn(async move {
+                sleep(TYPING_PAUSE_MILLISECONDS / 4).await;
+                self.start_next();
+            });
+        }
         let Some((built, code)) = (!queue.is_starting.get()).then(|| queue.build.take()).flatten() else {
             return;
         };
@@ -159,6 +168,17 @@ impl Runtime {
             }
             self.start_next();
         });
+    }
+
+    /// Long code goes to the GPU between bursts of typing. A changed setting builds nothing, so goes at once.
+    fn awaits_pause_in_typing(&self) -> bool {
+        fn code_lines(built: &Built) -> impl Iterator<Item = &str> {
+            built.sketch.text.lines().filter(|line| !line.starts_with("//!"))
+        }
+        let Some((built, Code::Gpu(_))) = &*self.queue.build.borrow() else { return false };
+        built.sketch.text.len() > LONG_CODE_BYTES
+            && now() - self.queue.edited_at.get() < TYPING_PAUSE_MILLISECONDS.into()
+            && self.loaded.get_untracked().is_some_and(|loaded| !code_lines(&loaded).eq(code_lines(built)))
     }
 
     fn finish_start(

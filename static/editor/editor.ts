@@ -81,11 +81,12 @@ export class Editor {
     });
   }
 
-  /** Starts on another document, with no undo history. */
+  /** Starts on another document, at its top and with no undo history. */
   load(text: string) {
     const language = this.language.of(highlighting(this.languageName));
     this.view.setState(EditorState.create({ doc: text, extensions: [this.extensions, language] }));
     this.breakpointsChanged?.([]);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(0, { y: "end" }) });
   }
 
   /** Applies changes as one undo step. Quick changes to one place join, as those of a slider do. */

@@ -119,6 +119,17 @@ test("a dropped file opens, and Back returns to what was there", async ({ app, p
   await app.expectText(SKETCH);
 });
 
+test("a long sketch runs after typing, and the next sketch opens at its top", async ({ app, page }) => {
+  await app.run(`${"// A line of remarks.\n".repeat(2000)}${SKETCH}`);
+  await app.editor.press("ControlOrMeta+End");
+  await expect(app.editor).toContainText("textureStore");
+  await app.select("1, 0, 0");
+  await page.keyboard.type("0, 1, 0");
+  await app.expectColour(GREEN);
+  await app.openExample("boids");
+  await expect(app.editor.getByText("// Boids")).toBeInViewport();
+});
+
 test("markup in a sketch stays text", async ({ app, page }) => {
   const markup = "<b id=made>bold</b>";
   await app.open(`// ${markup}\n//! fill image image ${markup}\n${SKETCH}`);
