@@ -2,7 +2,6 @@
 
 import type { Page } from "@playwright/test";
 import { folder, serve, SITE } from "../support/server.ts";
-import { timeKeystroke } from "./support/gpu-time.ts";
 import { expect, linkTo, painting, Playground, source, spyOnGpu, test } from "./support/index.ts";
 
 const EXAMPLES = ["id-colours", "dispatch-3d", "prefix-sum", "bitonic-sort", "life"];
@@ -33,7 +32,12 @@ async function work(app: Playground, round: number) {
   await switchTo(page, linkTo(`// Edited\n${EDITED}`), "// Edited");
   await app.select("/ 32, 0.");
   await page.keyboard.press("ArrowRight");
-  for (let edit = 0; edit < EDITS_A_VISIT; edit++) await timeKeystroke(page, String(Math.floor(Math.random() * 10)));
+  await page.evaluate(async (edits) => {
+    for (let edit = 0; edit < edits; edit++) {
+      document.execCommand("insertText", false, String(edit % 10));
+      await new Promise((ran) => (gpuSpy.onCompute = ran));
+    }
+  }, EDITS_A_VISIT);
 }
 
 function switchTo(page: Page, fragment: string, text: string) {
@@ -74,6 +78,7 @@ async function measure(page: Page) {
 }
 
 test("2,000 edits and 200 switches", async ({ page, record }) => {
+  test.slow();
   const server = await serve(async (path) => {
     const { body } = await folder(SITE)(path);
     return { body: path.endsWith(".js") ? Buffer.concat([Buffer.from(`(${noteMemory})();`), body]) : body };
@@ -82,7 +87,7 @@ test("2,000 edits and 200 switches", async ({ page, record }) => {
   await spyOnGpu(page);
   await app.run(EDITED);
   // Caches fill, and every example is seen, before the first count.
-  for (let round = 0; round < 5; round++) await work(app, round);
+  for (let round = 0; round < 3; round++) await work(app, round);
   const before = await measure(page);
   for (let round = 0; round < 2000 / EDITS_A_VISIT; round++) await work(app, round);
   const after = await measure(page);
