@@ -182,7 +182,7 @@ test.describe("the launch controls", () => {
     await app.replace("4, 8, 2", "10, 2");
     await expectFields(app, "numthreads", [10, 2, 1]);
     await expectFields(app, "Groups", [10, 8, 1]);
-    await expect.poll(async () => (await app.savedPng()).mismatches(() => [255, 255, 255])).toEqual([]);
+    await app.expectColour([255, 255, 255], [99, 15]);
   });
 
   for (const declaration of ["const SIDE", "const SIDE: u32", "override SIDE: u32"]) {
