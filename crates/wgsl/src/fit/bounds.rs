@@ -78,6 +78,25 @@ fn exchange_result(scalar: &str) -> String {
     format!("tlx_exchange_{scalar}")
 }
 
+fn is_scalar_or_vector(ty: &str) -> bool {
+    matches!(ty.as_bytes(), b"f32" | b"i32" | b"u32" | [b'v', b'e', b'c', b'2'..=b'4', b'f' | b'i' | b'u'])
+}
+
+/// The result and body of a function that performs `action` if `test` holds. `result` is its type, and
+/// the arguments that make its value otherwise.
+fn conditional(test: &str, action: &str, result: Option<(&str, &str)>) -> String {
+    match result {
+        Some((ty, parts)) => format!("-> {ty} {{ if {test} {{ {action} }} return {ty}({parts}); }}"),
+        None => format!("{{ if {test} {{ {action} }} }}"),
+    }
+}
+
+impl Place<'_> {
+    fn typed_indices(&self) -> Vec<(ExprId, &'static str)> {
+        self.indices.iter().map(|&index| (index, "u32")).collect()
+    }
+}
+
 impl<'a> Rewriter<'_, 'a> {
     /// A swizzle of several lanes is no place, but what it is taken from is.
     fn place(&self, expr: ExprId) -> Option<Place<'a>> {
@@ -141,10 +160,18 @@ impl<'a> Rewriter<'_, 'a> {
         Some((place, ty))
     }
 
+    /// Loads are many, and often in inner loops, so a scalar or vector is loaded without a branch.
     fn load(&mut self, expr: ExprId) {
         let Some((place, ty)) = self.claim(expr) else { return };
-        let action = format!("return {}{};", place.buffer, place.path);
-        self.guard(&place, &[], &action, Some((ty, "")), self.tree[expr].span);
+        let (Place { buffer, path, .. }, span) = (&place, self.tree[expr].span);
+        if !is_scalar_or_vector(ty) {
+            return self.guard(&place, &[], &format!("return {buffer}{path};"), Some((ty, "")), span);
+        }
+        let path = path.replacen("tlx_i0", "min(tlx_i0, tlx_last)", 1);
+        let rest = format!(
+            "-> {ty} {{ let tlx_last = arrayLength(&{buffer}) - 1; return select({ty}(), {buffer}{path}, tlx_i0 <= tlx_last); }}"
+        );
+        self.call(&place.typed_indices(), &[], &rest, span);
     }
 
     /// `++` and `--` have no value.
@@ -189,7 +216,6 @@ impl<'a> Rewriter<'_, 'a> {
         );
     }
 
-    /// `result` is the type, and the arguments that make its value out of range.
     fn guard(
         &mut self,
         place: &Place,
@@ -198,15 +224,8 @@ impl<'a> Rewriter<'_, 'a> {
         result: Option<(&str, &str)>,
         span: Span,
     ) {
-        let indices: Vec<_> = place.indices.iter().map(|&index| (index, "u32")).collect();
-        self.call(
-            &indices,
-            values,
-            &format!("tlx_i0 < arrayLength(&{})", place.buffer),
-            action,
-            result,
-            span,
-        );
+        let test = format!("tlx_i0 < arrayLength(&{})", place.buffer);
+        self.call(&place.typed_indices(), values, &conditional(&test, action, result), span);
     }
 
     fn texel(&mut self, texture: DeclId, position: &[ExprId], call: Span) {
@@ -236,31 +255,16 @@ impl<'a> Rewriter<'_, 'a> {
         let arguments: String = (0..position.len()).map(|index| format!(", tlx_i{index}")).collect();
         let indices: Vec<_> = position.iter().copied().zip(types).collect();
         let action = format!("return textureLoad({name}{arguments});");
-        self.call(&indices, &[], &test, &action, Some((&format!("vec4<{scalar}>"), "")), call);
+        self.call(&indices, &[], &conditional(&test, &action, Some((&format!("vec4<{scalar}>"), ""))), call);
     }
 
     /// Replaces all of `span` but the indices and values, which become the arguments of a function
-    /// that performs `action` if `test` holds. Each is converted to the type that it comes with.
-    fn call(
-        &mut self,
-        indices: &[(ExprId, &str)],
-        values: &[(ExprId, &str)],
-        test: &str,
-        action: &str,
-        result: Option<(&str, &str)>,
-        span: Span,
-    ) {
+    /// whose result and body are `rest`. Each is converted to the type that it comes with.
+    fn call(&mut self, indices: &[(ExprId, &str)], values: &[(ExprId, &str)], rest: &str, span: Span) {
         let named = |letter: char, list: &[(ExprId, &str)]| -> String {
             list.iter().enumerate().map(|(index, (_, ty))| format!("tlx_{letter}{index}: {ty}, ")).collect()
         };
-        let (arrow, otherwise) = result.map_or_else(Default::default, |(ty, parts)| {
-            (format!("-> {ty}"), format!("return {ty}({parts});"))
-        });
-        let text = format!(
-            "({}{}) {arrow} {{ if {test} {{ {action} }} {otherwise} }}",
-            named('i', indices),
-            named('v', values)
-        );
+        let text = format!("({}{}) {rest}", named('i', indices), named('v', values));
         let number = self.functions.iter().position(|known| *known == text).unwrap_or_else(|| {
             self.functions.push(text);
             self.functions.len() - 1
@@ -269,14 +273,7 @@ impl<'a> Rewriter<'_, 'a> {
         let (mut start, mut glue) = (span.start, format!("tlx_within{number}("));
         for &(argument, ty) in indices.iter().chain(values) {
             // Only scalars and vectors have a constructor that takes the type itself.
-            let converter = if matches!(
-                ty.as_bytes(),
-                b"f32" | b"i32" | b"u32" | [b'v', b'e', b'c', b'2'..=b'4', b'f' | b'i' | b'u']
-            ) {
-                ty
-            } else {
-                ""
-            };
+            let converter = if is_scalar_or_vector(ty) { ty } else { "" };
             let own = self.tree[argument].span;
             self.edits.push(TextEdit::replace(Span { start, end: own.start }, format!("{glue}{converter}(")));
             (start, glue) = (own.end, "), ".to_owned());
