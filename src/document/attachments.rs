@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use threadlens_plan::sketch::bundle::Attachment;
-use threadlens_plan::sketch::{Directive, Fill};
+use threadlens_plan::sketch::{Directive, Fill, Model};
 use threadlens_plan::{Assets, Sketch, byte_size, thousands};
 
 use super::drafts::{self, Draft};
@@ -58,17 +58,22 @@ impl Attachments {
     /// The files that the text names.
     pub fn in_use(&self, sketch: &Sketch) -> Vec<Arc<Attachment>> {
         let files = self.files.get_untracked().into_iter();
-        files
-            .filter(|file| named_in(sketch).any(|name| name == file.name))
-            .filter_map(|file| file.content)
-            .collect()
+        files.filter(|file| is_used(sketch, &file.name)).filter_map(|file| file.content).collect()
     }
 }
 
-/// The pictures and files that `fill` settings name.
+/// Whether the sketch needs this file. A glTF file may keep its triangles in any `.bin`.
+pub fn is_used(sketch: &Sketch, file: &str) -> bool {
+    let has_buffers = sketch.model_file().is_some_and(|model| decode::has_extension(model, &["gltf"]));
+    named_in(sketch).any(|name| name == file) || (has_buffers && decode::has_extension(file, &["bin"]))
+}
+
+/// The pictures and files that settings name.
 pub fn named_in(sketch: &Sketch) -> impl Iterator<Item = &str> {
     sketch.directives().filter_map(|directive| match directive {
-        Directive::Fill(_, Fill::Image(name) | Fill::Data(name)) => Some(name.as_str()),
+        Directive::Fill(_, Fill::Image(name) | Fill::Data(name)) | Directive::Model(Model::File(name)) => {
+            Some(name.as_str())
+        }
         _ => None,
     })
 }

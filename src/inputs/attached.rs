@@ -13,8 +13,10 @@ pub(super) fn view(app: App) -> AnyView {
     let list = live(move || {
         element("ul", "attached", app.document.attachments.files.read().iter().map(|file| row(app, file)))
     });
-    let hint =
-        format!("Or drop pictures, CSV, binary files and includes on the page. {}", attachments::limits());
+    let hint = format!(
+        "Or drop pictures, models, CSV, binary files and includes on the page. {}",
+        attachments::limits()
+    );
     let actions = [
         button("Attach files", move || files::choose(app)).icon(Icon::Plus).view(),
         button("Open a folder", move || files::choose_folder(app)).icon(Icon::Open).view(),
@@ -32,7 +34,7 @@ fn row(app: App, file: &Attached) -> AnyView {
         Some(Asset::Bytes(_)) => byte_size(file.size()),
         None => "not read".to_owned(),
     };
-    let is_used = attachments::named_in(&app.sketch.read()).any(|name| name == file.name);
+    let is_used = attachments::is_used(&app.sketch.read(), &file.name);
     let name = file.name.clone();
     let remove =
         button(format!("Remove {name}"), move || attachments::remove(app, &name)).icon_only(Icon::Close);

@@ -1,7 +1,7 @@
 //! What a resource holds before the first frame.
 
 use leptos::prelude::*;
-use threadlens_plan::sketch::{Directive, Fill};
+use threadlens_plan::sketch::{Directive, Fill, Model, ModelPart};
 use threadlens_plan::{Asset, Form, Plan, Sketch, TextEdit, pictures};
 
 use super::{limited, read_numbers, spell};
@@ -43,7 +43,7 @@ impl Filled {
 
 /// Data brings its own length, so a buffer that takes some loses its `size` line.
 fn write(sketch: &Sketch, name: &str, fill: Fill) -> Vec<TextEdit> {
-    let brings_size = matches!(fill, Fill::Data(_));
+    let brings_size = matches!(fill, Fill::Data(_) | Fill::Model(_));
     let is_replaced = |directive: &Directive| match directive {
         Directive::Fill(filled, _) => filled.text == name,
         Directive::Size(sized, lengths) => brings_size && sized.text == name && lengths.len() == 1,
@@ -109,6 +109,7 @@ fn label(fill: &Fill) -> &str {
         Fill::Random { .. } => "random",
         Fill::Values(_) => "values",
         Fill::Image(name) | Fill::Data(name) => name,
+        Fill::Model(part) => part.word(),
     }
 }
 
@@ -117,7 +118,11 @@ fn chooser(filled: Filled) -> AnyView {
         let mut choices =
             vec![Fill::Zero, Fill::Index, Fill::Random { seed: 0, range: None }, Fill::Values(vec![1.0])];
         choices.extend(pictures::names().map(|name| Fill::Image(name.to_owned())));
-        choices.extend(filled.app.runtime.assets.read().iter().map(|(name, asset)| fill_from(name, asset)));
+        let assets = filled.app.runtime.assets.get();
+        choices.extend(crate::runtime::files(&assets).map(|(name, asset)| fill_from(name, asset)));
+        if filled.app.sketch.read().model().is_some() {
+            choices.extend(ModelPart::ALL.iter().map(|&part| Fill::Model(part)));
+        }
         // A file that is named but not attached.
         let present = filled.get();
         choices.extend(choices.iter().all(|choice| label(choice) != label(&present)).then_some(present));
@@ -191,6 +196,9 @@ fn random(filled: Filled) -> AnyView {
 pub fn put_to_use(app: App, names: &[String], target: Option<String>) {
     app.layout.panel.set(super::PANEL);
     let (assets, sketch) = (app.runtime.assets.get_untracked(), app.sketch.get_untracked());
+    if let Some(name) = names.iter().find(|name| Model::is_file_name(name)) {
+        return app.edit(|sketch| vec![sketch.write(&Directive::Model(Model::File(name.clone())))]);
+    }
     let is_unused =
         |name: &&String| target.is_some() || attachments::named_in(&sketch).all(|named| named != *name);
     let Some(fill) = names.iter().find(is_unused).and_then(|name| Some(fill_from(name, assets.get(name)?)))

@@ -1,18 +1,18 @@
 //! Feeds the mouse and the keyboard to a sketch that reads them.
 
 use leptos::prelude::*;
-use threadlens_plan::Inputs;
 use threadlens_plan::sketch::Live;
+use threadlens_plan::{Camera, Inputs};
 use wasm_bindgen::JsValue;
 use web_sys::{Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
-use super::Picture;
+use super::{Picture, camera};
 use crate::app::App;
 use crate::board::point_of;
 use crate::browser::{listen, listen_first};
 use crate::widgets::effect;
 
-fn reads(app: App, sources: &[Live]) -> bool {
+pub(super) fn reads(app: App, sources: &[Live]) -> bool {
     let Some(loaded) = app.runtime.loaded.get_untracked() else { return false };
     let mut fields = loaded.plan.passes.iter().flat_map(|pass| &pass.uniforms).flat_map(|block| &block.live);
     fields.any(|field| sources.contains(&field.source))
@@ -20,6 +20,7 @@ fn reads(app: App, sources: &[Live]) -> bool {
 
 pub fn wants_drags(app: App) -> bool {
     reads(app, &[Live::Mouse, Live::Drag, Live::DragStart, Live::DragDelta, Live::Button])
+        || reads(app, &Camera::VALUES)
 }
 
 pub(super) fn wrap(picture: Picture, board: AnyView) -> AnyView {
@@ -30,12 +31,21 @@ pub(super) fn wrap(picture: Picture, board: AnyView) -> AnyView {
 
 fn attach(Picture { app, viewport, .. }: Picture, element: &Element) {
     let change = move |change: &dyn Fn(&mut Inputs)| app.runtime.player.inputs.update_untracked(change);
+    let last = StoredValue::new([0; 2]);
     for name in ["pointerdown", "pointermove", "pointerup", "pointercancel"] {
         let target = element.clone();
         listen(element, name, move |event: PointerEvent| {
             let sheet = viewport.board.get_untracked().sheet(&viewport.camera.get_untracked(), 0);
             let position = sheet.locate(point_of(&target, &event)).map(|along| along as f32);
             change(&|inputs| point(inputs, position, if event.shift_key() { 0 } else { event.buttons() }));
+            let now = [event.client_x(), event.client_y()];
+            if event.is_primary() {
+                if name == "pointermove" && event.buttons() == 1 && !event.shift_key() {
+                    let moved = |axis: usize| (now[axis] - last.get_value()[axis]) as f32;
+                    camera::turn(app, [0, 1].map(|axis| moved(axis) * camera::DEGREES_A_PIXEL));
+                }
+                last.set_value(now);
+            }
         });
     }
     listen(element, "contextmenu", move |event: MouseEvent| {
@@ -44,10 +54,11 @@ fn attach(Picture { app, viewport, .. }: Picture, element: &Element) {
         }
     });
     listen_first(element, "wheel", move |event: WheelEvent| {
-        if reads(app, &[Live::Zoom]) && !event.ctrl_key() {
+        if (reads(app, &[Live::Zoom]) || reads(app, &Camera::VALUES)) && !event.ctrl_key() {
             event.prevent_default();
             event.stop_propagation();
             change(&|inputs| inputs.zoom *= if event.delta_y() < 0.0 { 1.1 } else { 1.0 / 1.1 });
+            camera::turn(app, [0.0; 2]);
         }
     });
     for (name, is_down) in [("keydown", true), ("keyup", false)] {
@@ -63,6 +74,7 @@ fn attach(Picture { app, viewport, .. }: Picture, element: &Element) {
             }
         });
     }
+    listen(element, "keydown", move |event: KeyboardEvent| camera::press(app, &event));
     listen(element, "focusout", move |_: JsValue| change(&|inputs| inputs.keys = [0; 8]));
 }
 

@@ -1,5 +1,6 @@
 //! The picture, with all threads laid over it.
 
+mod camera;
 mod image;
 mod inputs;
 mod readout;
@@ -186,6 +187,9 @@ fn status(app: App) -> AnyView {
                 ),
             ],
         ),
+        _ if let Some(share) = runtime.modelling.get() => {
+            text("p", "flag working", format!("Building meshlets: {}%", (share * 100.0) as u32))
+        }
         _ if is_old.get() => text(
             "p",
             "flag",

@@ -28,14 +28,19 @@ pub(super) fn view(picture: Picture) -> AnyView {
         let (label, icon) = if is_playing.get() { ("Pause", Icon::Pause) } else { ("Play", Icon::Play) };
         button(label, move || runtime.toggle_play()).icon_only(icon)
     };
+    let reset = move || {
+        runtime.player.reset_camera();
+        runtime.restart();
+    };
     let has_options = RwSignal::new(false);
     let bar = [
         text("h2", "", "Result"),
         resource_chooser(picture),
         element("span", "grow", []),
+        super::camera::freeze_switch(picture.app),
         crate::widgets::changing_button(play),
         button("Step one frame", move || runtime.step()).icon_only(Icon::Step).view(),
-        button("Reset", move || runtime.restart()).icon_only(Icon::Reset).view(),
+        button("Reset", reset).icon_only(Icon::Reset).view(),
         button("Display options", move || has_options.update(|open| *open = !*open))
             .icon_only(Icon::Tune)
             .pressed(move || has_options.get())

@@ -7,6 +7,7 @@ mod compiler;
 mod cpu;
 mod engines;
 mod feedback;
+mod model;
 mod player;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -25,6 +26,8 @@ pub use self::engines::EngineInUse;
 use self::engines::{Code, Engines};
 use self::feedback::WebGlWorker;
 pub use self::feedback::ask;
+use self::model::Models;
+pub use self::model::files;
 use self::player::Player;
 use crate::browser::{recall, remember, spawn};
 
@@ -70,9 +73,12 @@ pub struct Runtime {
     pub device: RwSignal<Option<Result<Device, String>>>,
     pub engine: RwSignal<Option<EngineInUse>>,
     pub assets: RwSignal<Arc<Assets>>,
+    /// The share of the model that is built, while that goes on.
+    pub modelling: RwSignal<Option<f32>>,
     pub player: Player,
     pub compilers: SendWrapper<Compilers>,
     engines: SendWrapper<Engines>,
+    models: SendWrapper<Models>,
     queue: SendWrapper<Queue>,
 }
 
@@ -110,9 +116,11 @@ impl Runtime {
             device: RwSignal::new(None),
             engine: RwSignal::new(None),
             assets: RwSignal::default(),
+            modelling: RwSignal::new(None),
             player: Player::default(),
             compilers: SendWrapper::new(compilers),
             engines: SendWrapper::new(Engines::new(cpu, webgl)),
+            models: SendWrapper::new(Models::default()),
             queue: SendWrapper::new(Queue::default()),
         }));
         let runtime = *this.get_or_init(|| runtime);
@@ -126,6 +134,7 @@ impl Runtime {
         self.unload();
         self.built.set(None);
         self.player.is_paused_by_user.set(false);
+        self.player.reset_camera();
         self.compile(sketch.clone());
         if recall(CULPRIT).is_some_and(|culprit| !culprit.is_empty() && culprit == sketch.text) {
             self.activity.set(Activity::Held("The engine was lost when this sketch last ran.".to_owned()));
@@ -153,12 +162,14 @@ impl Runtime {
     /// For the next document. Where it has assets, compiling waits for [`Self::set_assets`].
     pub fn forget_assets(&self, awaits_others: bool) {
         self.assets.set(Arc::default());
+        self.forget_model();
         self.queue.awaits_assets.set(awaits_others);
     }
 
     /// Runs the present text from its first frame with these.
     pub fn set_assets(&'static self, assets: Assets) {
         self.assets.set(Arc::new(assets));
+        self.forget_model();
         self.queue.awaits_assets.set(false);
         self.player.has_state.set(false);
         self.queue.text.replace(self.queue.newest.borrow().clone());
@@ -196,13 +207,21 @@ impl Runtime {
         if queue.is_connecting.get() || queue.awaits_assets.get() || queue.is_compiling.get() {
             return;
         }
+        if !queue.text.borrow().as_ref().is_some_and(|sketch| self.has_model(sketch)) {
+            return;
+        }
         let Some(sketch) = queue.text.take() else { return };
+        let refusal = self.model_refusal(&sketch);
         let device = self.engines.gpu.borrow().as_ref().map(|gpu| gpu.device().clone());
         let answer = self.compilers.compile(&sketch, device, AssetInfo::of(&self.assets.get_untracked()));
         let document = queue.document.get();
         queue.is_compiling.set(true);
         spawn(async move {
-            let Compiled { mut findings, plan, route } = answer.await;
+            let Compiled { mut findings, plan, mut route } = answer.await;
+            if let Some(refusal) = refusal {
+                explain_missing_model(&mut findings, refusal);
+                route = Route::Nowhere;
+            }
             let code = self.settle_route(route, &mut findings).await;
             queue.is_compiling.set(false);
             if document == queue.document.get() {

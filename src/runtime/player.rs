@@ -28,6 +28,7 @@ pub struct Player {
     pub(super) has_state: RwSignal<bool>,
     in_flight: SendWrapper<Cell<u32>>,
     is_looping: SendWrapper<Cell<bool>>,
+    wants_redraw: SendWrapper<Cell<bool>>,
 }
 
 impl Default for Player {
@@ -39,6 +40,7 @@ impl Default for Player {
             has_state: RwSignal::new(false),
             in_flight: SendWrapper::new(Cell::new(0)),
             is_looping: SendWrapper::new(Cell::new(false)),
+            wants_redraw: SendWrapper::new(Cell::new(false)),
         }
     }
 }
@@ -47,6 +49,11 @@ impl Player {
     pub(super) fn stop(&self) {
         self.is_playing.set(false);
         self.has_state.set(false);
+    }
+
+    pub fn reset_camera(&self) {
+        let Inputs { turn, zoom, .. } = Inputs::at_frame(0);
+        self.inputs.update_untracked(|inputs| *inputs = Inputs { turn, zoom, ..*inputs });
     }
 
     fn advanced(&self, delta: f32) -> Inputs {
@@ -75,6 +82,21 @@ impl Runtime {
     pub fn step(&'static self) {
         self.pause();
         self.next_frame(Inputs::at_frame(0).delta);
+    }
+
+    /// Shows a move of the camera with one more frame, unless frames are coming anyway.
+    pub fn redraw(&'static self) {
+        let player = &self.player;
+        if player.wants_redraw.replace(true) {
+            return;
+        }
+        spawn(async move {
+            while player.wants_redraw.get() {
+                next_animation_frame().await;
+                let is_needed = player.has_state.get_untracked() && !player.is_playing.get_untracked();
+                player.wants_redraw.set(is_needed && (player.in_flight.get() > 0 || !self.next_frame(0.0)));
+            }
+        });
     }
 
     fn play(&'static self) {

@@ -29,6 +29,11 @@ pub fn wanted(sketch: &Sketch) -> Vec<Wanted<'_>> {
     named.collect()
 }
 
+pub fn model_file(sketch: &Sketch) -> Option<Wanted<'_>> {
+    let (name, span) = sketch.model_file().zip(sketch.model().map(|(_, span)| span))?;
+    Some(Wanted { name, span, is_picture: false })
+}
+
 /// What could be loaded, and an error on the line of each of the rest.
 pub fn load(source: &Source) -> (Assets, Vec<Finding>) {
     let (mut assets, mut refusals) = (Assets::new(), Vec::new());
@@ -43,17 +48,34 @@ pub fn load(source: &Source) -> (Assets, Vec<Finding>) {
     (assets, refusals)
 }
 
+/// The parts of the sketch's model, or an error on its line.
+pub fn model(source: &Source) -> Result<Assets, Finding> {
+    let Some((recipe, span)) = source.sketch.model() else { return Ok(Assets::new()) };
+    let mut folder_of = source.path.clone();
+    if let Some(wanted) = model_file(&source.sketch) {
+        wanted.bytes(source, &source.path).map_err(|Failure(why)| Finding::compile_error(why).at(span))?;
+        folder_of = source::beside(&source.path, wanted.name).unwrap_or(folder_of);
+    }
+    // A glTF file names its buffers from where it is.
+    let file = |name: &str| Wanted { name, span, is_picture: false }.bytes(source, &folder_of).ok();
+    let parts = threadlens_mesh::models::assets(&recipe, &file, &mut |_| {});
+    parts.map(Asset::of_bytes).map_err(|why| Finding::compile_error(why).at(span))
+}
+
 impl Wanted<'_> {
     pub fn is_built_in(&self) -> bool {
         self.is_picture && pictures::names().any(|name| name == self.name)
     }
 
+    fn bytes(&self, source: &Source, neighbour: &Path) -> Result<Vec<u8>, Failure> {
+        match source.embedded.iter().find(|attachment| attachment.name == self.name) {
+            Some(attachment) => Ok(attachment.bytes.clone()),
+            None => source::read(&source::beside(neighbour, self.name).ok_or_else(|| self.absence())?),
+        }
+    }
+
     fn load(&self, source: &Source) -> Result<Asset, Failure> {
-        let name = self.name;
-        let bytes = match source.embedded.iter().find(|attachment| attachment.name == name) {
-            Some(attachment) => attachment.bytes.clone(),
-            None => source::read(&source::beside(&source.path, name).ok_or_else(|| self.absence())?)?,
-        };
+        let (name, bytes) = (self.name, self.bytes(source, &source.path)?);
         let has = |extensions| source::has_extension(Path::new(name), extensions);
         if has(&TABLE_EXTENSIONS) {
             let numbers = table::numbers(&source::text_of(&bytes));

@@ -102,7 +102,9 @@ fn export(source: &Source) -> Outcome {
 }
 
 fn link(source: &Source, base: &str) -> Outcome {
-    let left_behind = attachments::wanted(&source.sketch).into_iter().filter(|wanted| !wanted.is_built_in());
+    let wanted =
+        attachments::wanted(&source.sketch).into_iter().chain(attachments::model_file(&source.sketch));
+    let left_behind = wanted.filter(|wanted| !wanted.is_built_in());
     let notes = left_behind.map(|wanted| {
         let message =
             format!("A link cannot carry `{}`. Whoever opens it must attach that file.", wanted.name);

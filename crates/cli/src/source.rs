@@ -111,13 +111,18 @@ impl Source {
 
     /// Builds the sketch with the pictures and data that it names.
     pub fn build(&self, device: Option<&Device>) -> (Build, Assets) {
-        let (assets, refusals) = attachments::load(self);
+        let (mut assets, refusals) = attachments::load(self);
+        let model = attachments::model(self).map(|parts| assets.extend(parts));
         let mut build =
             threadlens_wgsl::build(&self.sketch, self.translate(), device, &AssetInfo::of(&assets));
         if !refusals.is_empty() {
             // Planning would only say that these files are not attached.
             build.findings.retain(|finding| refusals.iter().all(|refusal| refusal.spans != finding.spans));
             build.findings.splice(0..0, refusals);
+            build.route = Route::Nowhere;
+        }
+        if let Err(refusal) = model {
+            threadlens_plan::explain_missing_model(&mut build.findings, refusal);
             build.route = Route::Nowhere;
         }
         (build, assets)

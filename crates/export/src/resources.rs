@@ -170,7 +170,7 @@ fn fill_loop(ty: &Type, fill: &Fill) -> Option<String> {
                 values.len()
             ),
             Fill::Random { seed, range } => random(&format!("randomBits({seed}, {index})"), scalar, *range)?,
-            Fill::Image(_) | Fill::Data(_) => return None,
+            Fill::Image(_) | Fill::Data(_) | Fill::Model(_) => return None,
         };
         text += &format!(
             "    bytes.set{}(i * {stride} + {}, {value}, true);\n",

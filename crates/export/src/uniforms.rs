@@ -91,6 +91,9 @@ impl<'a> Page<'a> {
             Live::DragStart => ("dragStart", 2),
             Live::DragDelta => ("dragDelta", 2),
             Live::Keys => ("keys", 8),
+            Live::Camera | Live::Eye | Live::CullPlanes | Live::CullEye => {
+                return self.plan.starting_view(source).get(lane).map(f32::to_string);
+            }
         };
         (lane < lanes).then(|| format!("live.{name}[{lane}]"))
     }

@@ -17,6 +17,12 @@ pub enum Asset {
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
+impl Asset {
+    pub fn of_bytes(named: Vec<(String, Vec<u8>)>) -> Assets {
+        named.into_iter().map(|(name, bytes)| (name, Self::Bytes(bytes))).collect()
+    }
+}
+
 /// As much of an asset as planning needs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AssetInfo {

@@ -19,6 +19,8 @@ pub struct Inputs {
     pub drag_start: [f32; 2],
     pub drag_delta: [f32; 2],
     pub zoom: f32,
+    /// The degrees of yaw and pitch by which the camera has left its start.
+    pub turn: [f32; 2],
     pub keys: [u32; 8],
 }
 
@@ -35,6 +37,7 @@ impl Inputs {
             drag_start: [0.0; 2],
             drag_delta: [0.0; 2],
             zoom: 1.0,
+            turn: [0.0; 2],
             keys: [0; 8],
         }
     }
@@ -144,6 +147,12 @@ impl Plan {
                 Live::Button => vec![inputs.button.into()],
                 Live::Zoom => vec![inputs.zoom.into()],
                 Live::Keys => inputs.keys.map(f64::from).to_vec(),
+                Live::Camera | Live::Eye | Live::CullPlanes | Live::CullEye => self
+                    .camera
+                    .value(field.source, inputs, self.resolution())
+                    .into_iter()
+                    .map(f64::from)
+                    .collect(),
             };
             for (&(offset, scalar), value) in field.scalars.iter().zip(values) {
                 scalar.write(value, &mut bytes[offset..]);

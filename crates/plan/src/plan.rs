@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use threadlens_sketch::{Directive, Dispatch, EngineChoice, Fill, Live, Order, Sampler};
 
 use crate::{
-    Dimension, Draw, EntryPoint, Format, KeywordSet, Language, Launch, Resource, ResourceId, Scalar, Span,
-    Type,
+    Camera, Dimension, Draw, EntryPoint, Format, KeywordSet, Language, Launch, Resource, ResourceId, Scalar,
+    Span, Type,
 };
 
 /// Engines may assume that a plan came with no error from [`crate::resolve`]. Views get it either
@@ -30,6 +30,7 @@ pub struct Plan {
     /// Multiplies the work allowed before a run is stopped as endless.
     pub budget: u32,
     pub schedule: Schedule,
+    pub camera: Camera,
     pub engine: Option<EngineChoice>,
     /// Present where the sketch is a vertex shader.
     pub draw: Option<Draw>,

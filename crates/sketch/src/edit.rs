@@ -54,6 +54,7 @@ impl Directive {
             | (Keyword(a), Keyword(b)) => a.text == b.text,
             (Dispatch(_) | Swap(..) | File(_) | Watch(_), _) => false,
             (Show(_) | Budget(_) | Wave(_) | Order(_) | Engine(_) | Language(_), _)
+            | (Model(_) | Meshlets(_) | Camera(_) | Freeze(_), _)
             | (Vertices(_) | Instances(_) | Capture(_) | Primitive(_) | Discard(_), _) => {
                 std::mem::discriminant(self) == std::mem::discriminant(other)
             }

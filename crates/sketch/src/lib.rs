@@ -9,6 +9,7 @@ mod edit;
 mod files;
 mod language;
 pub mod link;
+mod model;
 mod parse;
 mod setting;
 mod span;
@@ -18,6 +19,7 @@ pub use capture::{Capture, CaptureMode, Primitive};
 pub use edit::{TextEdit, apply};
 pub use files::{File, Location, included_name};
 pub use language::Language;
+pub use model::{Cut, Model, ModelPart, Orbit, Recipe, Solid};
 pub use setting::*;
 pub use span::{Span, Utf16Offsets};
 

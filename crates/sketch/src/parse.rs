@@ -20,6 +20,10 @@ const RULES: &[(&str, Rule)] = &[
     ("swap", |w| Ok(Directive::Swap(w.name(RESOURCE)?, w.name(RESOURCE)?))),
     ("show", |w| Ok(Directive::Show(w.name(RESOURCE)?))),
     ("sampler", sampler),
+    ("model", Model::parse),
+    ("meshlets", Cut::parse),
+    ("camera", |w| Orbit::parse(w).map(Directive::Camera)),
+    ("freeze", |w| Orbit::parse(w).map(Directive::Freeze)),
     ("file", |w| Ok(Directive::File(w.rest("a file name")?))),
     ("watch", |w| Ok(Directive::Watch(w.name("a variable's name")?))),
     ("keyword", |w| Ok(Directive::Keyword(w.name("a `multi_compile` keyword")?))),
@@ -142,8 +146,11 @@ fn fill(words: &mut Words) -> Parsed<Fill> {
         Ok(Fill::Image(words.rest("a picture's name")?.text))
     } else if words.eat("data") {
         Ok(Fill::Data(words.rest("a file's name")?.text))
+    } else if words.eat("model") {
+        let parts = "`vertices`, `meshlets`, `meshlet-vertices`, `meshlet-triangles`, `indices` or `levels`";
+        one_of(words, ModelPart::from_word, parts).map(Fill::Model)
     } else {
-        Err(words.expected("`zero`, `index`, `random`, `values`, `image` or `data`"))
+        Err(words.expected("`zero`, `index`, `random`, `values`, `image`, `data` or `model`"))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capture, Language, Primitive, Span};
+use crate::{Capture, Cut, Language, Model, ModelPart, Orbit, Primitive, Span};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
@@ -37,6 +37,12 @@ pub enum Directive {
     Swap(Name, Name),
     Show(Name),
     Sampler(Name, Sampler),
+    Model(Model),
+    Meshlets(Cut),
+    /// Where the camera starts.
+    Camera(Orbit),
+    /// Where the culling camera stays.
+    Freeze(Orbit),
     /// Another file begins on the next line.
     File(Name),
     /// Records a value for every thread. The only setting that may follow code on its line.
@@ -102,6 +108,8 @@ pub enum Fill {
     Image(String),
     /// An attached CSV or binary file.
     Data(String),
+    /// A part of the sketch's model. A plan has it as `Data`.
+    Model(ModelPart),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,6 +160,12 @@ spelled! {
         Zoom = "zoom",
         /// Eight words, with one bit for each key code that is down.
         Keys = "keys",
+        /// The orbit camera's view-projection matrix.
+        Camera = "camera",
+        Eye = "eye",
+        /// The six planes of the culling camera, which follows the view unless it is frozen.
+        CullPlanes = "cull-planes",
+        CullEye = "cull-eye",
     }
 }
 
@@ -205,6 +219,10 @@ impl Display for Directive {
             Self::Sampler(name, Sampler { filter, wrap }) => {
                 write!(f, "sampler {name} {} {}", filter.word(), wrap.word())
             }
+            Self::Model(model) => write!(f, "model {model}"),
+            Self::Meshlets(cut) => write!(f, "meshlets {cut}"),
+            Self::Camera(orbit) => write!(f, "camera {orbit}"),
+            Self::Freeze(orbit) => write!(f, "freeze {orbit}"),
             Self::File(name) => write!(f, "file {name}"),
             Self::Watch(name) => write!(f, "watch {name}"),
             Self::Keyword(name) => write!(f, "keyword {name}"),
@@ -259,6 +277,7 @@ impl Display for Fill {
             Self::Values(values) => write!(f, "values{}", Spaced(values)),
             Self::Image(name) => write!(f, "image {name}"),
             Self::Data(name) => write!(f, "data {name}"),
+            Self::Model(part) => write!(f, "model {}", part.word()),
         }
     }
 }

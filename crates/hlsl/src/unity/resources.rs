@@ -219,7 +219,7 @@ fn fill_words(script: &mut Script, words: &str, stride: u32, scalars: &[(usize, 
         Fill::Values(values) => format!("new[] {{ {} }}[i % {}]", listed(values), values.len()),
         Fill::Random { seed, range: None } => format!("Scatter(i, {seed}, kind)"),
         Fill::Random { seed, range: Some(range) } => format!("Scatter(i, {seed}, kind, {})", listed(range)),
-        Fill::Image(_) | Fill::Data(_) => return leave_to_user(script, fill),
+        Fill::Image(_) | Fill::Data(_) | Fill::Model(_) => return leave_to_user(script, fill),
     };
     let offsets: Vec<String> = scalars.iter().map(|(offset, _)| (offset / 4).to_string()).collect();
     let kinds = scalars.iter().map(|(_, scalar)| match scalar {

@@ -107,6 +107,9 @@ fn live_value(plan: &Plan, source: Live, lane: usize) -> Option<String> {
         }
         Live::Button => vec![button],
         Live::Zoom => vec!["1".to_owned()],
+        Live::Camera | Live::Eye | Live::CullPlanes | Live::CullEye => {
+            plan.starting_view(source).into_iter().map(|value| float(value.into())).collect()
+        }
         Live::DragStart | Live::DragDelta | Live::Keys => Vec::new(),
     };
     lanes.into_iter().nth(lane)

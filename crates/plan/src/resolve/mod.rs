@@ -2,12 +2,14 @@
 //! they are part of the format.
 
 mod limits;
+mod model;
 mod passes;
 mod resources;
 mod values;
 
-use threadlens_sketch::{Directive, Name, Order, nearest};
+use threadlens_sketch::{Directive, Name, Order, Recipe, nearest};
 
+pub use self::model::explain_missing_model;
 use crate::layout::first_step;
 use crate::*;
 
@@ -26,6 +28,7 @@ pub fn resolve(
     let mut resolver = Resolver {
         translation,
         assets,
+        model: sketch.model().map(|(recipe, _)| recipe),
         lines: implied.chain(written).collect(),
         findings: Vec::new(),
         guesses: Vec::new(),
@@ -46,6 +49,7 @@ pub fn resolve(
         guesses: Vec::new(),
         budget: 1,
         schedule: Schedule { subgroup_size: 32, order: Order::Forward },
+        camera: Camera::of(sketch),
         engine: None,
         draw: None,
     };
@@ -85,6 +89,7 @@ struct Line<'a> {
 struct Resolver<'a> {
     translation: &'a Translation,
     assets: &'a [AssetInfo],
+    model: Option<Recipe>,
     lines: Vec<Line<'a>>,
     findings: Vec<Finding>,
     guesses: Vec<Guess>,
@@ -199,8 +204,9 @@ fn animates(plan: &Plan) -> bool {
         let mut live = pass.uniforms.iter().flat_map(|block| &block.live);
         let reads_mirror =
             |used: &Use| used.reads && plan.resources[used.resource].declared.mirrors.is_some();
-        live.any(|field| !matches!(field.source, Repeat | Resolution))
-            || !pass.swaps_each_repeat.is_empty()
+        live.any(|field| {
+            !matches!(field.source, Repeat | Resolution) && !Camera::VALUES.contains(&field.source)
+        }) || !pass.swaps_each_repeat.is_empty()
             || plan.entry(pass).uses.iter().any(reads_mirror)
     };
     plan.passes.iter().any(|pass| !pass.swaps_after.is_empty() || (!pass.once && changes(pass)))

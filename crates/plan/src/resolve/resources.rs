@@ -66,6 +66,12 @@ impl Resolver<'_> {
                             .or_else(|| self.unknown(format, "format", &known()))?;
                         wishes[texture].format = Some((chosen, format.span));
                     }
+                    Directive::Fill(name, Fill::Model(part)) => {
+                        let (resource, path) = self.part_named(name)?;
+                        let fill = self.model_fill(resource, path, *part);
+                        let fill = fill.map_err(|message| self.error(line.span, message)).ok()?;
+                        wishes[resource].fills.push((String::new(), fill, line.span));
+                    }
                     Directive::Fill(name, fill) => {
                         let (resource, path) = self.part_named(name)?;
                         wishes[resource].fills.push((path.to_owned(), fill.clone(), line.span));
@@ -182,7 +188,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn asset(&self, name: &str) -> Option<AssetKind> {
+    pub(super) fn asset(&self, name: &str) -> Option<AssetKind> {
         self.assets.iter().find(|asset| asset.name == name).map(|asset| asset.kind)
     }
 
@@ -294,6 +300,9 @@ impl Resolver<'_> {
         }
         .ok_or_else(|| format!("`{name}` has no field `{}`.", path.trim_start_matches('.')))?;
         let mismatch = |file: &str, has: String, takes: String| {
+            if file.starts_with(sketch::Recipe::PREFIX) {
+                return Err(format!("The model gives `{name}` its length, so it takes no `size` setting."));
+            }
             Err(format!("`{file}` has {has}, but `{name}{path}` takes {takes}."))
         };
         match fill {
@@ -335,7 +344,7 @@ impl Resolver<'_> {
                     "The file `{file}` is not attached; a link cannot carry files. Attach it to the sketch."
                 )),
             },
-            Fill::Zero | Fill::Index | Fill::Random { .. } => Ok(()),
+            Fill::Zero | Fill::Index | Fill::Random { .. } | Fill::Model(_) => Ok(()),
         }
     }
 }

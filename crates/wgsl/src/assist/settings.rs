@@ -3,7 +3,7 @@
 use threadlens_plan::{
     CompletionKind, Completions, Format, Hover, ResourceKind, Shape, Translation, pictures,
 };
-use threadlens_sketch::{EngineChoice, Filter, Language, Live, Wrap};
+use threadlens_sketch::{EngineChoice, Filter, Language, Live, ModelPart, Solid, Wrap};
 
 use super::vocabulary::{Section, plain};
 use super::word_at;
@@ -62,7 +62,9 @@ pub fn complete_setting(text: &str, offset: usize, names: &SettingNames) -> Opti
         }
         ("dispatch", _) => (&[], vec!["once", "repeat", "swap"]),
         ("format", [_]) => (&[], Format::ALL.iter().map(|format| format.name()).collect()),
-        ("fill", [_]) => (&[], vec!["zero", "index", "random", "values", "image", "data"]),
+        ("fill", [_]) => (&[], vec!["zero", "index", "random", "values", "image", "data", "model"]),
+        ("fill", [_, "model"]) => (&[], ModelPart::ALL.iter().map(|part| part.word()).collect()),
+        ("model", []) => (&[], Solid::ALL.iter().map(|solid| solid.word()).collect()),
         ("fill", [_, "image"]) => (&[], pictures::names().collect()),
         ("set", []) => (&names.values, Vec::new()),
         ("set", [_]) => (&[], Live::ALL.iter().map(|live| live.word()).collect()),

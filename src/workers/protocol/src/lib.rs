@@ -9,6 +9,7 @@ pub mod cpu;
 pub mod glsl;
 pub mod hlsl;
 pub mod inspector;
+pub mod models;
 mod slicer;
 pub mod tools;
 

@@ -1,0 +1,6 @@
+//! Models, meshlets and a plain software rasteriser.
+
+#[cfg(feature = "models")]
+pub mod meshlets;
+#[cfg(feature = "models")]
+pub mod models;
