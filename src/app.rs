@@ -6,6 +6,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use send_wrapper::SendWrapper;
 use threadlens_plan::sketch::Directive;
+use threadlens_plan::sketch::link::Link;
 use threadlens_plan::{Language, Plan, Sketch, TextEdit};
 
 use crate::browser::{Worker, sleep, spawn};
@@ -75,13 +76,17 @@ impl Parts {
         app
     }
 
-    /// Puts off work that would compete with the first frame, and with the compiler's download.
+    /// Waits until nothing can compete with the first frame, or with the compiler's download.
+    pub async fn first_frame(&self) {
+        let compiler = self.runtime.compilers.front_end(Language::Wgsl);
+        while !compiler.is_ready() || self.runtime.is_busy() {
+            sleep(50).await;
+        }
+    }
+
     pub fn after_first_frame(&'static self, action: fn(App)) {
         spawn(async move {
-            let compiler = self.runtime.compilers.front_end(Language::Wgsl);
-            while !compiler.is_ready() || self.runtime.is_busy() {
-                sleep(50).await;
-            }
+            self.first_frame().await;
             action(self);
         });
     }
@@ -105,6 +110,13 @@ impl Parts {
         self.threads.forget_selection();
         self.data.forget_selection();
         self.opened.notify();
+    }
+
+    /// Shows what a link's view names, and leaves the rest as it is.
+    pub fn adopt_view(&'static self, link: &Link) {
+        self.threads.adopt_view(link);
+        self.layout.adopt_view(link);
+        self.inspector.adopt_view(self, link);
     }
 
     pub fn edit(&self, edits: impl FnOnce(&Sketch) -> Vec<TextEdit>) {

@@ -13,6 +13,7 @@ mod header;
 mod inputs;
 mod inspector;
 mod launch;
+mod lessons;
 mod passes;
 mod projector;
 mod result;

@@ -19,6 +19,8 @@ pub struct Draft {
     pub name: String,
     pub text: String,
     pub files: Vec<Attached>,
+    /// The link to the lesson that it answers, or empty.
+    pub lesson: String,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +38,18 @@ pub fn key(id: &str) -> String {
 }
 
 impl Draft {
+    /// Dated now, under `id` or else a new one.
+    pub fn of_text(id: Option<String>, name: String, text: String) -> Self {
+        Self {
+            id: id.unwrap_or_else(new_id),
+            saved: Date::now(),
+            name,
+            text,
+            files: Vec::new(),
+            lesson: String::new(),
+        }
+    }
+
     pub fn load(id: &str) -> Option<Self> {
         let record = JSON::parse(&local_storage()?.get_item(&key(id)).ok()??).ok()?;
         let field = |name: &str| Reflect::get(&record, &name.into()).unwrap_or_default();
@@ -48,6 +62,7 @@ impl Draft {
             id: id.to_owned(),
             saved: field("saved").as_f64()?,
             name,
+            lesson: field("lesson").as_string().unwrap_or_default(),
             text: field("text").as_string()?,
             files: field("files").dyn_into::<Array>().unwrap_or_default().iter().filter_map(file).collect(),
         })
@@ -69,6 +84,7 @@ impl Draft {
             tuple!["saved", self.saved],
             tuple!["name", &self.name],
             tuple!["text", &self.text],
+            tuple!["lesson", &self.lesson],
             tuple!["files", self.files.iter().map(|file| tuple![&file.name, &file.key]).collect::<Array>()]
         ];
         let storage = local_storage().ok_or(Unsaved::StorageOff)?;

@@ -24,6 +24,7 @@ pub use self::drafts::Draft;
 use self::drafts::Unsaved;
 use crate::app::App;
 use crate::browser::{address_with, fetch_text, later_action, listen, sleep, spawn};
+use crate::lessons;
 use crate::shell::{Mode, Topic};
 
 const FIRST_EXAMPLE: (&str, &str) = ("bit-pattern", FIRST_SKETCH);
@@ -36,6 +37,8 @@ pub struct Document {
     /// The file that it was opened from, or empty.
     pub name: RwSignal<String>,
     pub attachments: Attachments,
+    /// The link to the lesson that it answers, or empty.
+    pub lesson: RwSignal<String>,
     undecided: opening::Undecided,
     /// The example that it is, until it is edited.
     example: RwSignal<Option<String>>,
@@ -49,6 +52,13 @@ impl Document {
     fn next_version(&self) -> u32 {
         self.version.update_value(|version| *version += 1);
         self.version.get_value()
+    }
+
+    /// Claims the page for something that is still on its way. The result says whether the user has
+    /// left it alone since.
+    pub fn reserve(&'static self) -> impl Fn() -> bool {
+        let version = self.next_version();
+        move || version == self.version.get_value()
     }
 
     pub fn is_draft(&self, id: &str) -> bool {
@@ -84,11 +94,9 @@ pub fn keep(app: App) {
     let own_id = own.filter(|own| stored.is_none_or(|stored| stored == *own)).map(|own| own.id);
     let is_new = own_id.is_none();
     let draft = Draft {
-        id: own_id.unwrap_or_else(drafts::new_id),
-        saved: js_sys::Date::now(),
-        name: document.name.get_untracked(),
-        text: app.sketch.get_untracked().text.clone(),
         files: document.attachments.files.get_untracked(),
+        lesson: document.lesson.get_untracked(),
+        ..Draft::of_text(own_id, document.name.get_untracked(), app.sketch.get_untracked().text.clone())
     };
     if is_deleted && !draft.files.is_empty() {
         later_action!(attachments::save_all)(app);
@@ -117,19 +125,28 @@ pub fn keep(app: App) {
             );
         }
     }
-    let version = document.next_version();
+    let is_still_wanted = document.reserve();
     spawn(async move {
         sleep(ADDRESS_DELAY_MILLISECONDS).await;
-        if version == document.version.get_value() {
-            write_history(app, Some(&own_fragment(app)));
+        if is_still_wanted() {
+            let is_stored = document.draft.read_untracked().is_some();
+            write_history(
+                app,
+                Some(&if is_stored { own_fragment(app) } else { with_mode(app, link(app).to_string()) }),
+            );
         }
     });
 }
 
-/// A frame in another page stays compact when it reloads.
+/// In a lesson the address is the lesson's, and the draft has the answer.
 fn own_fragment(app: App) -> String {
-    let mode = if app.layout.mode.get_untracked() == Mode::Embed { "&mode=embed" } else { "" };
-    format!("{}{mode}", link(app))
+    let lesson = app.document.lesson.get_untracked();
+    with_mode(app, if lesson.is_empty() { link(app).to_string() } else { lesson })
+}
+
+/// A frame in another page stays compact when it reloads.
+fn with_mode(app: App, fragment: String) -> String {
+    fragment + if app.layout.mode.get_untracked() == Mode::Embed { "&mode=embed" } else { "" }
 }
 
 fn write_history(app: App, address: Option<&str>) {
@@ -150,9 +167,9 @@ fn open_address(app: App) {
     match link {
         Some(Ok(link)) => open_link(app, link),
         Some(Err(error)) => refuse_link(app, error.to_string()),
-        None => match Draft::all().into_iter().next() {
-            // An address cannot hold files, so only their draft brings them back.
-            Some(newest) if !newest.files.is_empty() => resume(app, newest),
+        None => match Draft::all().into_iter().find(|draft| !is_course(&draft.text)) {
+            // An address cannot hold files or an answer, so only their draft brings them back.
+            Some(newest) if !newest.files.is_empty() || !newest.lesson.is_empty() => resume(app, newest),
             Some(newest) => show(app, &newest.text, newest.name, None, Vec::new()),
             None => show_first_example(app),
         },
@@ -160,18 +177,20 @@ fn open_address(app: App) {
 }
 
 fn open_link(app: App, link: Link) {
-    let version = app.document.next_version();
+    let is_still_wanted = app.document.reserve();
     let opened = move |text: &str, example: Option<String>, link: &Link| {
         show(app, text, String::new(), example, Vec::new());
-        app.threads.adopt_view(link);
+        app.adopt_view(link);
     };
     match link.target.clone() {
+        Target::Lesson(_) => lessons::open(app, link),
+        Target::Text(text) if is_course(&text) => lessons::open(app, link),
         Target::Text(text) => opened(&text, None, &link),
         Target::Example(name) if name == FIRST_EXAMPLE.0 => opened(FIRST_EXAMPLE.1, Some(name), &link),
         Target::Example(name) => spawn(async move {
             let text = example_text(&name).await;
             match text {
-                _ if version != app.document.version.get_value() => {}
+                _ if !is_still_wanted() => {}
                 Ok(text) => opened(&text, Some(name), &link),
                 Err(message) => refuse_link(app, message),
             }
@@ -188,7 +207,7 @@ async fn example_text(name: &str) -> Result<String, String> {
 }
 
 /// What was open stays open.
-fn refuse_link(app: App, message: String) {
+pub fn refuse_link(app: App, message: String) {
     if app.sketch.get_untracked().text.is_empty() {
         show_first_example(app);
     }
@@ -204,6 +223,7 @@ fn show(app: App, text: &str, name: String, example: Option<String>, files: Vec<
     document.next_version();
     document.name.set(name);
     document.example.set(example);
+    document.lesson.set(String::new());
     document.draft.set(None);
     app.notices.clear(Topic::Opening);
     attachments::open(app, files);
@@ -212,12 +232,39 @@ fn show(app: App, text: &str, name: String, example: Option<String>, files: Vec<
 
 fn resume(app: App, draft: Draft) {
     show(app, &draft.text, draft.name.clone(), None, draft.files.clone());
+    app.document.lesson.set(draft.lesson.clone());
     app.document.draft.set(Some(draft));
     write_history(app, Some(&own_fragment(app)));
 }
 
+fn is_course(text: &str) -> bool {
+    let first = text.trim_start_matches('\u{feff}').trim_start().strip_prefix("//!").unwrap_or_default();
+    first.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("lesson"))
+}
+
+fn open_course(app: App, text: &str) {
+    lessons::open(app, Link { target: Target::Text(text.to_owned()), view: Vec::new() });
+}
+
+/// Opens the newest answer to the lesson with this link, or else its starter.
+pub fn open_lesson(app: App, lesson: String, title: &str, starter: &str) {
+    if let Some(answer) = Draft::all().into_iter().find(|draft| draft.lesson == lesson) {
+        return resume(app, answer);
+    }
+    show(app, starter, title.to_owned(), None, Vec::new());
+    app.document.lesson.set(lesson);
+    write_history(app, Some(&own_fragment(app)));
+}
+
+/// The code stays, as a sketch of its own. The answer's draft stays with the lesson.
+pub fn leave_lesson(app: App) {
+    push_history(app, &link(app).to_string());
+    app.document.lesson.set(String::new());
+    app.document.draft.set(None);
+}
+
 /// Leaves the present sketch where the Back button finds it.
-fn push_history(app: App, address: &str) {
+pub fn push_history(app: App, address: &str) {
     write_history(app, Some(&own_fragment(app)));
     drop(
         window().history().and_then(|history| {
@@ -234,11 +281,14 @@ pub fn open_example(app: App, name: &str) {
 
 pub fn open_draft(app: App, draft: Draft) {
     push_history(app, "#");
-    resume(app, draft);
+    if is_course(&draft.text) { open_course(app, &draft.text) } else { resume(app, draft) }
 }
 
 pub fn open_file(app: App, name: String, text: &str, files: Vec<Attached>) {
     push_history(app, "#");
+    if is_course(text) {
+        return open_course(app, text);
+    }
     show(app, text, name, None, files);
     keep(app);
 }

@@ -1,6 +1,7 @@
 //! The link, copied, and as a QR code.
 
 use leptos::prelude::*;
+use threadlens_plan::sketch::link::Link;
 use threadlens_plan::thousands;
 use threadlens_protocol::tools::{EncodeQr, QrCode, WritePage};
 use wasm_bindgen::JsCast;
@@ -16,12 +17,14 @@ use crate::widgets::{button, checkbox, effect, element, live, live_text, text, w
 const MOST_MODULES_FOR_A_ROOM: u32 = 77;
 
 pub fn view(app: App) -> AnyView {
-    let (with_view, as_frame) = (RwSignal::new(false), RwSignal::new(false));
+    let [with_view, as_frame, own_code] = [(); 3].map(|()| RwSignal::new(false));
     let address = Memo::new(move |_| {
-        let mut link = document::link(app);
+        let lesson = Link::parse(&app.document.lesson.get()).and_then(Result::ok);
+        let mut link = lesson.filter(|_| !own_code.get()).unwrap_or_else(|| document::link(app));
         if with_view.get() {
             app.threads.describe_view(&mut link);
             app.layout.describe_view(&mut link);
+            app.inspector.describe_view(app, &mut link);
         }
         if !as_frame.get() {
             return address_with(&link.to_string());
@@ -63,6 +66,12 @@ pub fn view(app: App) -> AnyView {
         element("div", "row", [field, button("Copy", move || untrack(copy)).class("primary").view()]),
         view! { <p role="status">{live_text(outcome)}</p> }.into_any(),
         document::files::link_caveat(app),
+        when(
+            move || !app.document.lesson.read().is_empty(),
+            move || {
+                checkbox("My code, instead of the lesson", move || own_code.get(), move |on| own_code.set(on))
+            },
+        ),
         checkbox(
             "Include the chosen thread, colours and panel",
             move || with_view.get(),

@@ -16,8 +16,10 @@ use leptos::prelude::*;
 use send_wrapper::SendWrapper;
 use threadlens_plan::inspection::Breakpoint;
 use threadlens_plan::sketch::Directive;
+use threadlens_plan::sketch::link::Link;
 use threadlens_plan::{Hover, ResourceId, Span, ThreadRef, View};
 
+use self::writers::Overlay;
 use crate::app::App;
 use crate::board::{Cell, Scene};
 use crate::browser::Worker;
@@ -50,6 +52,8 @@ pub struct Inspector {
     /// The texel or element that was picked. While none is, the chosen thread's own stands in.
     pub cell: RwSignal<Option<(ResourceId, u64)>>,
     pub breakpoints: RwSignal<Vec<Breakpoint>>,
+    /// Drawn while the Writers tab is open.
+    overlay: RwSignal<Overlay>,
     // The code that is loaded later supplies these three.
     pub layer: RwSignal<Option<Layer>>,
     pub peek: RwSignal<Option<Peek>>,
@@ -69,6 +73,7 @@ impl Default for Inspector {
             status: RwSignal::new("Not checked yet.".to_owned()),
             cell: RwSignal::new(None),
             breakpoints: RwSignal::default(),
+            overlay: RwSignal::new(Overlay::None),
             layer: RwSignal::new(None),
             peek: RwSignal::new(None),
             painter: RwSignal::new(None),
@@ -81,6 +86,19 @@ impl Default for Inspector {
 }
 
 impl Inspector {
+    pub fn describe_view(&self, app: App, link: &mut Link) {
+        if app.layout.panel.get_untracked() == WRITERS {
+            link.view.push(("overlay".to_owned(), self.overlay.get_untracked().word().to_owned()));
+        }
+    }
+
+    pub fn adopt_view(&self, app: App, link: &Link) {
+        if let Some(overlay) = link.get("overlay").and_then(Overlay::from_word) {
+            self.overlay.set(overlay);
+            app.layout.panel.set(WRITERS);
+        }
+    }
+
     /// Chooses a thread, and opens the debugger where it first runs the code at one of `spans`.
     pub fn debug(&self, app: App, thread: ThreadRef, spans: Vec<Span>) {
         self.choose(app, thread);

@@ -71,7 +71,8 @@ pub fn bar(app: App) -> AnyView {
         }
     });
     when(is_on, move || {
-        let hints = text("span", "muted grow", "← → thread   Shift + ← → group   G group by group");
+        let hints =
+            text("span", "muted grow", "← → thread   Shift + ← → group   ↑ ↓ lesson   G group by group");
         element(
             "div",
             "bar projecting",
@@ -90,11 +91,21 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
     match event.key().as_str() {
         "ArrowRight" => step(app, 1, event.shift_key()),
         "ArrowLeft" => step(app, -1, event.shift_key()),
+        "ArrowDown" | "PageDown" => later_action!(next_lesson)(app),
+        "ArrowUp" | "PageUp" => later_action!(previous_lesson)(app),
         "g" | "G" => later_action!(filling::toggle)(app),
         "Escape" => app.layout.mode.set(Mode::Full),
         _ => return false,
     }
     true
+}
+
+fn next_lesson(app: App) {
+    crate::lessons::step(app, 1);
+}
+
+fn previous_lesson(app: App) {
+    crate::lessons::step(app, -1);
 }
 
 /// In the order of `local_invocation_index`, and on into the next group.

@@ -13,7 +13,7 @@ use self::panels::PANELS;
 use crate::app::App;
 use crate::browser::{later_action, later_view, listen, recall, remember};
 use crate::widgets::{Direction, effect, element, splitter};
-use crate::{feedback, findings, header, launch, projector, result, threads, translation};
+use crate::{feedback, findings, header, launch, lessons, projector, result, threads, translation};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -33,6 +33,8 @@ impl Mode {
 pub struct Layout {
     pub mode: RwSignal<Mode>,
     pub is_dark: RwSignal<bool>,
+    /// The Lessons dialog is open.
+    pub shows_lessons: RwSignal<bool>,
     /// The id of the open tab.
     pub panel: RwSignal<&'static str>,
 }
@@ -61,7 +63,7 @@ impl Layout {
                 document().document_element().map(|root| root.set_attribute(name, value));
             }
         });
-        Self { mode, is_dark, panel: RwSignal::new(PANELS[0].id) }
+        Self { mode, is_dark, shows_lessons: RwSignal::new(false), panel: RwSignal::new(PANELS[0].id) }
     }
 
     pub fn toggle_theme(&self) {
@@ -94,7 +96,7 @@ fn theme_name(is_dark: bool) -> &'static str {
 pub fn view(app: App) -> AnyView {
     app.after_first_frame(later_action!(crate::inspector::checking::start));
     app.after_first_frame(later_action!(offline::start));
-    let code = translation::around(app, vec![app.editor.view(), findings::view(app)]);
+    let code = translation::around(app, vec![lessons::pane(app), app.editor.view(), findings::view(app)]);
     let views =
         element("div", "views", [result::view(app), threads::groups_view(app), threads::group_view(app)]);
     let below = splitter("views-height", "Height of the picture", Direction::Down, 66);

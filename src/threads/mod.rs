@@ -201,10 +201,10 @@ impl Threads {
         let axes = link
             .get("thread")
             .map(|axes| axes.split(',').map_while(|axis| axis.parse().ok()).collect::<Vec<u32>>());
-        self.choice.set(axes.map(|axes| std::array::from_fn(|axis| axes.get(axis).copied().unwrap_or(0))));
-        self.pass_choice.set(number("pass").and_then(|pass| (pass as usize).checked_sub(1)));
-        self.y_up_choice.set(link.get("y").map(|direction| direction == "up"));
-        self.shown_choice.set(link.get("show").map(str::to_owned));
+        axes.inspect(|axes| self.choose(std::array::from_fn(|axis| axes.get(axis).copied().unwrap_or(0))));
+        number("pass").inspect(|&pass| self.pass_choice.set((pass as usize).checked_sub(1)));
+        link.get("y").inspect(|&direction| self.y_up_choice.set(Some(direction == "up")));
+        link.get("show").inspect(|&name| self.shown_choice.set(Some(name.to_owned())));
         link.get("colour").and_then(Colouring::from_word).inspect(|&colouring| self.colouring.set(colouring));
         link.get("names").and_then(Naming::from_word).inspect(|&naming| self.naming.set(naming));
         number("lanes")

@@ -3,7 +3,10 @@ use leptos::prelude::*;
 #[derive(Clone, Copy)]
 pub enum Icon {
     Back,
+    Book,
     Clock,
+    Next,
+    Previous,
     Close,
     Columns,
     Down,
@@ -33,6 +36,9 @@ pub enum Icon {
 pub fn icon(icon: Icon) -> AnyView {
     let path = match icon {
         Icon::Back => "M14 9a6 6 0 0 0-11.5-2M2 3v4h4M8 11.5a1 1 0 1 0 .01 0",
+        Icon::Previous => "M10 3 5 8l5 5",
+        Icon::Book => "M8 4C6 3 4 3 2 3v9c2 0 4 0 6 1.5C10 12 12 12 14 12V3c-2 0-4 0-6 1v9",
+        Icon::Next => "m6 3 5 5-5 5",
         Icon::Clock => "M8 2a6 6 0 1 0 .01 0M8 5v3l2 2",
         Icon::Close => "m4 4 8 8m0-8-8 8",
         Icon::Columns => "M2 3h12v10H2zm6 0v10",

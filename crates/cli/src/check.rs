@@ -12,8 +12,14 @@ use crate::{Outcome, print, print_json, report};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The shader
+    /// The shader, or with --exercise also a folder of them
     file: PathBuf,
+    /// Grade against the lesson in this file, and print a table
+    #[arg(long, value_name = "FILE")]
+    exercise: Option<PathBuf>,
+    /// Which lesson of a course, from 1
+    #[arg(long, value_name = "N", requires = "exercise")]
+    lesson: Option<usize>,
     /// Print the findings as one JSON object
     #[arg(long)]
     json: bool,
@@ -47,6 +53,9 @@ pub fn findings(source: &Source) -> Checked {
 }
 
 pub fn check(options: &Options) -> Outcome {
+    if let Some(exercise) = &options.exercise {
+        return crate::grade::grade_all(&options.file, exercise, options.lesson, options.json);
+    }
     let source = Source::open_compute(&options.file)?;
     let Checked { findings, progress, coverage } = findings(&source);
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count() as u64;

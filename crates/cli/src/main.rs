@@ -3,6 +3,7 @@
 mod attachments;
 mod buffers;
 mod check;
+mod grade;
 mod report;
 mod run;
 mod source;
@@ -33,7 +34,7 @@ struct Arguments {
 enum Command {
     /// Run a shader, and give its buffers or its picture
     Run(run::Options),
-    /// Report what is wrong with a shader
+    /// Report what is wrong with a shader, or grade answers to an exercise
     Check(check::Options),
     /// Print a shader as plain WGSL
     Translate {

@@ -19,6 +19,8 @@ pub struct Link {
 pub enum Target {
     Text(String),
     Example(String),
+    /// One of the built-in course.
+    Lesson(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +56,7 @@ impl Link {
         let (key, value) = first.split_once('=').unwrap_or((first, ""));
         let target = match key {
             "v1" => unpack(value).map(Target::Text),
+            "lesson" => Ok(Target::Lesson(value.to_owned())),
             "example" => Ok(Target::Example(value.to_owned())),
             _ if key.strip_prefix('v')?.parse::<u32>().is_ok() => Err(LinkError::LaterFormat),
             _ => return None,
@@ -75,6 +78,7 @@ impl fmt::Display for Link {
                 let packed = miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 6);
                 write!(f, "#v1={}", URL_SAFE_NO_PAD.encode(packed))?;
             }
+            Target::Lesson(name) => write!(f, "#lesson={name}")?,
             Target::Example(name) => write!(f, "#example={name}")?,
         }
         self.view.iter().try_for_each(|(key, value)| write!(f, "&{key}={value}"))

@@ -7,6 +7,7 @@ use threadlens_plan::inspection::{Area, Footprint, Touch, TouchKind, Touches};
 use threadlens_plan::{ResourceId, counted, flatten, unflatten, volume};
 use threadlens_protocol::inspector::{Follow, History};
 
+pub use self::overlay::Overlay;
 use self::overlay::Overlays;
 use super::frame::{Asked, chosen_thread, draw_over_picture, framed, line_name};
 use crate::app::App;

@@ -16,7 +16,7 @@ const MARKED: [u8; 4] = [255, 70, 200, 255];
 const DIMMED: [u8; 4] = [20, 24, 32, 170];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Overlay {
+pub enum Overlay {
     None,
     Group,
     Local,
@@ -34,6 +34,15 @@ impl Overlay {
         (Self::Overwritten, "written more than once"),
         (Self::Instructions, "instructions run"),
     ];
+
+    /// Its name in links.
+    pub fn word(self) -> &'static str {
+        ["none", "group", "local", "unwritten", "overwritten", "instructions"][self as usize]
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.iter().map(|&(overlay, _)| overlay).find(|overlay| overlay.word() == word)
+    }
 
     fn measure(self) -> Option<Measure> {
         match self {
@@ -59,7 +68,7 @@ pub struct Overlays {
 
 impl Overlays {
     pub fn new(app: App) -> Self {
-        let chosen = RwSignal::new(Overlay::None);
+        let chosen = app.inspector.overlay;
         let map = Asked::following(app, move || Some(Map(super::shown(app)?.0, chosen.get().measure()?)));
         let range = Memo::new(move |_| {
             let map = map.answer.get();

@@ -1,5 +1,6 @@
 mod files;
 mod findings;
+mod grading;
 mod run;
 
 use std::process::Command;

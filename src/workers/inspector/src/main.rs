@@ -49,6 +49,9 @@ impl Worker {
             }
         });
         call.answer(|Check| self.check());
+        call.answer(|Contents(resource)| {
+            Some(self.session().ok()?.checker.cpu().read(resource).to_vec().into())
+        });
         call.answer(|Show(view)| self.ask(|inspector| inspector.picture(view)));
         call.answer(|History(resource, cell)| self.ask(|inspector| inspector.history(resource, cell)));
         call.answer(|Follow(thread)| self.ask(|inspector| inspector.footprint(thread)));

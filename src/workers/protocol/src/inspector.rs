@@ -26,6 +26,11 @@ call!(Resume => ());
 pub struct Check;
 call!(Check => Checked);
 
+/// All of a resource's bytes, as the check has left them.
+#[derive(Serialize, Deserialize)]
+pub struct Contents(pub ResourceId);
+call!(Contents => Option<ByteBuf>);
+
 /// A resource as the inspected frame leaves it.
 #[derive(Serialize, Deserialize)]
 pub struct Show(pub View);
