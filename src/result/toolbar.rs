@@ -178,6 +178,7 @@ fn options(picture @ Picture { app, tone, has_borders, .. }: Picture) -> AnyView
 
 /// The whole layer at one pixel a texel, with the channels, range and direction that are on screen.
 async fn save_png(Picture { app, shown, viewport, tone, .. }: Picture) {
+    app.runtime.started().await;
     let board = viewport.board.get_untracked();
     let file = async {
         let shown =

@@ -192,6 +192,13 @@ impl Runtime {
         });
     }
 
+    /// Resolves once no build is in its first frame, during which nothing can be read.
+    pub async fn started(&self) {
+        while self.queue.is_starting.get() {
+            next_animation_frame().await;
+        }
+    }
+
     /// Long code goes to the GPU between bursts of typing. A changed setting builds nothing, so goes at once.
     fn awaits_pause_in_typing(&self) -> bool {
         fn code_lines(built: &Built) -> impl Iterator<Item = &str> {

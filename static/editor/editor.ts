@@ -84,6 +84,8 @@ export class Editor {
   /** Starts on another document, at its top and with no undo history. */
   load(text: string) {
     const language = this.language.of(highlighting(this.languageName));
+    // A view that is scrolled to the bottom would hold on to it as the new lines are measured.
+    this.view.scrollDOM.scrollTop = 0;
     this.view.setState(EditorState.create({ doc: text, extensions: [this.extensions, language] }));
     this.breakpointsChanged?.([]);
     this.view.dispatch({ effects: EditorView.scrollIntoView(0, { y: "end" }) });
