@@ -59,7 +59,7 @@ fn row(app: App, sketch: &Arc<Sketch>, finding: &Finding) -> AnyView {
             .view()
     });
     let fix = finding.fix.clone().map(|Fix { label, edits }| {
-        button(label, if_current(Box::new(move |_| app.edit(|_| edits.clone())))).view()
+        button(label.replace('`', ""), if_current(Box::new(move |_| app.edit(|_| edits.clone())))).view()
     });
     // A race has two threads, each with its own place, and the first of either is the main one.
     let threads = finding.threads.iter().enumerate().map(|(index, &thread)| {

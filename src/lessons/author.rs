@@ -15,6 +15,8 @@ const OWN_DRAFT: &str = "course-draft";
 /// Parts hints in their one field.
 const BETWEEN_HINTS: &str = "\n\n";
 
+type Setter = Box<dyn Fn(&mut Lesson, String) + Send + Sync>;
+
 #[derive(Clone, Copy)]
 struct Form {
     app: App,
@@ -151,10 +153,7 @@ impl Form {
             self.index.get_untracked(),
             self.course.read_untracked().lessons[self.index.get_untracked()].clone(),
         );
-        let field = move |label: &'static str,
-                          rows: &'static str,
-                          value: String,
-                          set: Box<dyn Fn(&mut Lesson, String) + Send + Sync>| {
+        let field = move |label: &'static str, rows: &'static str, value: String, set: Setter| {
             let typed =
                 move |event| self.change(|lessons| set(&mut lessons[index], event_target_value(&event)));
             view! { <label><span>{label}</span><textarea rows=rows spellcheck="false" prop:value=value on:input=typed /></label> }.into_any()
