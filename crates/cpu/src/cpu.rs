@@ -3,15 +3,13 @@
 use std::rc::Rc;
 
 use threadlens_plan::sketch::Directive;
-use threadlens_plan::{
-    Assets, Command, Finding, Fix, Inputs, Launch, Limits, Pass, PassGroups, Plan, PlannedResource, Playhead,
-    ResourceId, Scalar, ThreadRef, volume,
-};
+use threadlens_plan::{Assets, Finding, Fix, Inputs, Plan, PlannedResource, Playhead, ResourceId, Scalar};
 
+use crate::frame::{Frame, Loaded};
 use crate::lower::lower;
-use crate::machine::{Bytes, CHUNK_LANES, PADDING, Polled, Program, read_lane};
-use crate::schedule::{Context, Outcome, Run};
-use crate::{Attend, Code, DebugInfo, Dispatch, Observer, Probes, VariableId, stops};
+use crate::machine::{Bytes, CHUNK_LANES, PADDING, Program, read_lane};
+use crate::schedule::Context;
+use crate::{Code, DebugInfo, Observer, Probes, VariableId, stops};
 
 /// The work that may pass with no thread finishing, at a budget of 1.
 const PATIENCE: u64 = 700 * Cpu::WORK_A_MILLISECOND;
@@ -28,23 +26,6 @@ pub struct Cpu {
     slots: Vec<Bytes>,
     playhead: Playhead,
     frame: Option<Frame>,
-}
-
-struct Loaded {
-    plan: Plan,
-    /// By kernel.
-    programs: Rc<[Rc<Program>]>,
-    more_budget: Fix,
-}
-
-#[derive(Clone)]
-struct Frame {
-    inputs: Inputs,
-    commands: Rc<[Command]>,
-    /// The command that is under way, or the next.
-    position: usize,
-    run: Option<Run>,
-    threads: u128,
 }
 
 /// Where a slice of work left the frame.
@@ -140,8 +121,7 @@ impl Cpu {
 
     /// Begins the next frame, in place of any that is unfinished. No work is done until [`Cpu::run`].
     pub fn start_frame(&mut self, inputs: &Inputs) {
-        let commands = self.playhead.next_frame(&self.loaded.plan).into();
-        self.frame = Some(Frame { inputs: *inputs, commands, position: 0, run: None, threads: 0 });
+        self.frame = Some(Frame::new(*inputs, self.playhead.next_frame(&self.loaded.plan)));
     }
 
     /// Abandons the frame. What it has written stays.
@@ -162,18 +142,7 @@ impl Cpu {
 
     /// How much of the frame is done, from 0 to 1, judged by threads.
     pub fn progress(&self) -> f32 {
-        let Some(frame) = &self.frame else { return 1.0 };
-        let threads = |command: &Command| match *command {
-            Command::Dispatch { pass, .. } => self
-                .plan()
-                .launch(&self.plan().passes[pass])
-                .map_or(1.0, |launch| launch.thread_count() as f64),
-            Command::Copy { .. } => 0.0,
-        };
-        let done: f64 = frame.commands[..frame.position].iter().map(threads).sum();
-        let current =
-            frame.run.as_ref().map_or(0.0, |run| run.progress() * threads(&frame.commands[frame.position]));
-        ((done + current) / frame.commands.iter().map(threads).sum::<f64>().max(1.0)) as f32
+        self.frame.as_ref().map_or(1.0, |frame| frame.progress(self.plan()))
     }
 
     /// The sites and variables of a kernel, once it has been instrumented.
@@ -238,117 +207,4 @@ fn filled(resource: &PlannedResource, assets: &Assets) -> Result<Bytes, Vec<Find
         bytes[..initial.len()].copy_from_slice(&initial);
     }
     Ok(Rc::new(bytes))
-}
-
-impl Frame {
-    fn advance(
-        &mut self,
-        loaded: &Loaded,
-        observed: &[Rc<Program>],
-        context: &mut Context,
-    ) -> Result<Status, Box<Finding>> {
-        while let Some(command) = self.commands.get(self.position).cloned() {
-            if context.fuel == 0 {
-                return Ok(Status::Running);
-            }
-            match (command, &mut self.run) {
-                (Command::Copy { from_slot, to_slot }, _) => {
-                    context.slots[to_slot] = context.slots[from_slot].clone();
-                    self.position += 1;
-                }
-                (Command::Dispatch { pass, repeat, slots }, None) => {
-                    self.run = self.begin_dispatch(loaded, observed, (pass, repeat, slots), context)?;
-                    self.position += usize::from(self.run.is_none());
-                }
-                (Command::Dispatch { pass, repeat, .. }, Some(run)) => {
-                    match run.advance(context) {
-                        Outcome::Finished => {}
-                        Outcome::OutOfFuel => return Ok(Status::Running),
-                        Outcome::Paused => return Ok(Status::Paused),
-                        stopped => return Err(explain(stopped, run, loaded, pass, repeat).into()),
-                    }
-                    if let Some(observer) = context.observer.as_deref_mut().filter(|_| run.is_observed) {
-                        observer.dispatch_ended();
-                    }
-                    (self.run, self.position) = (None, self.position + 1);
-                }
-            }
-            if context.observer.as_deref_mut().is_some_and(|observer| observer.wants_pause()) {
-                return Ok(Status::Paused);
-            }
-        }
-        Ok(Status::Finished)
-    }
-
-    /// `None` where the observer skips it.
-    fn begin_dispatch(
-        &mut self,
-        Loaded { plan, programs, .. }: &Loaded,
-        observed: &[Rc<Program>],
-        (index, repeat, slots): (usize, u32, Rc<[usize]>),
-        context: &mut Context,
-    ) -> Result<Option<Run>, Box<Finding>> {
-        let pass = &plan.passes[index];
-        let launch = self.launch(plan, pass, &slots, context.slots)?;
-        let attend = context.observer.as_deref_mut().map_or(Attend::Unobserved, |observer| {
-            let (wave_size, info) = (plan.schedule.subgroup_size, &observed[pass.kernel].info);
-            observer.dispatch_began(&Dispatch { pass: index, repeat, launch, slots: &slots, wave_size, info })
-        });
-        let programs = match attend {
-            Attend::Skip => return Ok(None),
-            Attend::Unobserved => programs,
-            Attend::All | Attend::Group(_) => observed,
-        };
-        for block in &pass.uniforms {
-            let bytes = Rc::make_mut(&mut context.slots[slots[block.resource]]);
-            bytes.resize(bytes.len().max(block.bytes.len() + PADDING), 0);
-            plan.write_uniform(block, &self.inputs, repeat, bytes);
-        }
-        let mut run =
-            Run::new(programs[pass.kernel].clone(), launch, slots, plan.schedule.order, context.slots);
-        run.is_observed = attend != Attend::Unobserved;
-        if let Attend::Group(group) = attend {
-            run.keep_only(group);
-        }
-        context.spend(run.setup_cost());
-        Ok(Some(run))
-    }
-
-    fn launch(
-        &mut self,
-        plan: &Plan,
-        pass: &Pass,
-        bindings: &[usize],
-        slots: &[Bytes],
-    ) -> Result<Launch, Box<Finding>> {
-        let groups = match pass.groups {
-            PassGroups::Direct(groups) => groups,
-            PassGroups::Indirect(counts) => bytemuck::pod_read_unaligned(&slots[bindings[counts]][..12]),
-        };
-        let launch = Launch { size: plan.entry(pass).group_size.value, groups };
-        self.threads = self.threads.saturating_add(launch.thread_count());
-        let most_groups = Limits::portable(plan.language).1.groups_per_axis;
-        let is_too_large =
-            groups.iter().any(|&count| count > most_groups) || self.threads > Limits::THREADS_A_FRAME.into();
-        if is_too_large && matches!(pass.groups, PassGroups::Indirect(_)) {
-            return Err(stops::too_many_groups(groups, most_groups).at(pass.span).into());
-        }
-        Ok(launch)
-    }
-}
-
-fn explain(outcome: Outcome, run: &Run, loaded: &Loaded, pass: usize, repeat: u32) -> Finding {
-    let (finding, site, lane) = match outcome {
-        Outcome::Divergent { site, arrived, thread } => {
-            (stops::divergent_barrier(run.group, arrived, volume(run.launch.size) as u32), site, thread)
-        }
-        Outcome::Endless { culprit, thread } => {
-            let is_waiting = culprit.polls == Some(Polled::Storage) && volume(run.launch.groups) > 1;
-            let finding = if is_waiting { stops::waiting_for_another_group } else { stops::endless_loop };
-            (finding(&loaded.more_budget), culprit.site, thread)
-        }
-        Outcome::Finished | Outcome::OutOfFuel | Outcome::Paused => unreachable!(),
-    };
-    let threads = vec![ThreadRef { pass, repeat, thread: run.thread(lane) }];
-    Finding { threads, ..finding.at(run.program.info.sites[site].source) }
 }

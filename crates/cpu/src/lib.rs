@@ -12,6 +12,7 @@ mod builder;
 mod cpu;
 mod debug_info;
 mod engine;
+mod frame;
 mod ir;
 mod lower;
 mod machine;

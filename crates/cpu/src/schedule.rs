@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use threadlens_plan::sketch::Order;
-use threadlens_plan::{Launch, flatten, unflatten, volume};
+use threadlens_plan::{Launch, Thread, flatten, unflatten, volume};
 
 use crate::ir::Input;
 use crate::machine::{Batch, Bytes, Chunk, LoopEnd, Memories, PADDING, Program, Stop};
@@ -30,6 +30,11 @@ pub enum Outcome {
     Finished,
     OutOfFuel,
     Paused,
+    Stopped(Fault),
+}
+
+/// `thread` counts as [`Run::thread`] does.
+pub enum Fault {
     Endless { culprit: LoopEnd, thread: u32 },
     Divergent { site: SiteId, arrived: u32, thread: u32 },
 }
@@ -243,7 +248,7 @@ impl Run {
             self.states.iter().zip(&self.batches).filter(|(state, _)| **state == State::AtBarrier(site));
         let arrived = here.map(|(_, batch)| batch.active.lanes.count()).sum();
         if arrived < self.threads() {
-            return Some(Outcome::Divergent { site, arrived, thread: first_active(first) });
+            return Some(Outcome::Stopped(Fault::Divergent { site, arrived, thread: first_active(first) }));
         }
         self.states.fill(State::Ready);
         (self.turns, self.barriers) = (0, self.barriers + 1);
@@ -276,7 +281,8 @@ impl Run {
             }
             Stop::Looping(end) => {
                 if let Some(culprit) = self.blame(end, context.patience) {
-                    return Some(Outcome::Endless { culprit, thread: first_active(&self.batches[index]) });
+                    let thread = first_active(&self.batches[index]);
+                    return Some(Outcome::Stopped(Fault::Endless { culprit, thread }));
                 }
                 end.polls?;
                 TurnEnd::Yielded(end.site)
@@ -305,10 +311,10 @@ impl Run {
     }
 
     /// The thread that a lane stands for, where lanes count on from one group of a tile to the next.
-    pub fn thread(&self, lane: u32) -> threadlens_plan::Thread {
+    pub fn thread(&self, lane: u32) -> Thread {
         let offset = unflatten((lane / self.threads()).into(), self.tile);
         let local = unflatten((lane % self.threads()).into(), self.launch.size);
-        threadlens_plan::Thread { group: from_fn(|axis| self.group[axis] + offset[axis]), local }
+        Thread { group: from_fn(|axis| self.group[axis] + offset[axis]), local }
     }
 }
 

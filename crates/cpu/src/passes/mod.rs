@@ -1,15 +1,9 @@
-//! From the scalar IR to register code, in the order in which the passes run.
-
-pub mod prune;
-
-pub mod structure;
-
-pub mod uniformity;
-
-pub mod sharing;
-
-pub mod fuse;
+//! From the scalar IR to register code. [`crate::lower`] runs these in order.
 
 pub mod allocate;
-
 pub mod emit;
+pub mod fuse;
+pub mod prune;
+pub mod sharing;
+pub mod structure;
+pub mod uniformity;

@@ -45,7 +45,7 @@ fn an_endless_loop_with_a_barrier_is_stopped() {
 
 #[test]
 fn long_work_goes_on_while_threads_finish_or_the_budget_allows() {
-    // Each turn of this loop is charged several times what it costs, as most of its lanes are idle.
+    // Most lanes are idle, so each turn is charged several times what it costs, which keeps the test short.
     let work = |turns: u32| {
         format!("for (var n = 0; n < {turns}; n++) {{ if id.x % 16 == 0 {{ atomicAdd(&data[0], 1); }} }}")
     };
