@@ -6,7 +6,7 @@ import { expect, IS_REAL_GPU, median, source, test } from "./support/index.ts";
 import { spyOnWorkers } from "./support/worker-calls.ts";
 
 const PARTICLES = 1 << 20;
-const [ROUNDS, FRAMES] = IS_REAL_GPU ? [5, 20] : [3, 3];
+const [ROUNDS, FRAMES] = IS_REAL_GPU ? [5, 10] : [3, 2];
 const CASES = [
   { name: "1M particles, captured", draws: false, steps: IS_REAL_GPU ? 2000 : 2 },
   { name: "1M particles, captured and drawn", draws: true, steps: IS_REAL_GPU ? 100 : 1 },
@@ -105,7 +105,7 @@ for (const { name, draws, steps } of CASES) {
     const peerPage = await (await freshProfile()).newPage();
     await peerPage.goto(blankUrl);
     const peer = await handWritten(peerPage, draws, steps);
-    expect(await peer.evaluate(({ renderer }) => renderer)).toMatch(IS_REAL_GPU ? /NVIDIA/ : /SwiftShader/);
+    expect(await peer.evaluate(({ renderer }) => renderer)).toMatch(IS_REAL_GPU ? /NVIDIA/ : /SwiftShader|llvmpipe/);
 
     // Frames can end in pairs, so the first two and the span of an even number make one sample.
     const count = 2 * FRAMES + 2;

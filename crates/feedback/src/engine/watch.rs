@@ -11,7 +11,7 @@ use crate::{Recipe, Watch};
 /// The turns that all of a frame's loops may take, on a GPU and on a driver that runs on the CPU.
 const TURNS_A_FRAME: [u64; 2] = [10_000_000_000, 50_000_000];
 const TURNS_A_THREAD: [u64; 2] = [64, 1 << 20];
-/// llvmpipe silently ends all loops after 65,535 turns, so the guard must come first.
+/// llvmpipe silently ends all loops after 65,535 turns, so the guard must come first, whatever the budget.
 const TURNS_ON_LLVMPIPE: u64 = 30_000;
 
 impl Stage {
@@ -21,12 +21,12 @@ impl Stage {
         }
         let (gl, renderer, plan) = (&self.context.gl, &self.context.capabilities.renderer, &self.recipe.plan);
         let total = TURNS_A_FRAME[usize::from(self.context.capabilities.is_software())];
-        let most = if renderer.contains("llvmpipe") { TURNS_ON_LLVMPIPE } else { TURNS_A_THREAD[1] };
+        let most = if renderer.contains("llvmpipe") { TURNS_ON_LLVMPIPE } else { 1 << 30 };
         let pixels =
             self.recipe.draw.picture.map_or(1, |picture| volume(plan.resources[picture].form.extent()));
         let budgets = [self.recipe.draw.count(), pixels as u64].map(|threads| {
-            let share = (total / (threads * draws as u64)).clamp(TURNS_A_THREAD[0], most);
-            (share * u64::from(plan.budget)).min(1 << 30) as i32
+            let share = (total / (threads * draws as u64)).clamp(TURNS_A_THREAD[0], TURNS_A_THREAD[1]);
+            (share * u64::from(plan.budget)).min(most) as i32
         });
         for located in &self.programs {
             gl.use_program(located.program.object.get());

@@ -6,10 +6,11 @@ mod dialect;
 mod frame;
 mod setup;
 
-use threadlens_plan::{Assets, Form, byte_size};
+use threadlens_plan::{Assets, Form, Span, byte_size};
 
 pub use self::dialect::Dialect;
 use crate::Recipe;
+use crate::glsl::tokens;
 
 /// The inputs are written out as numbers, and more would be beyond editors and compilers.
 const MOST_INPUT_BYTES: u64 = 32 << 20;
@@ -45,9 +46,12 @@ pub fn host_code(recipe: &Recipe, assets: &Assets, dialect: Dialect) -> Result<S
         Some(Form::Texture(texture)) => texture.extent,
         _ => [1; 3],
     };
+    let needs_layout = dialect == Dialect::C && !recipe.blocks.is_empty();
+    let [vertex, fragment] =
+        recipe.code.written.clone().map(|code| if needs_layout { with_std140(&code) } else { code });
     let parts = [
-        ("VERTEX", dialect.string(&recipe.code.written[0])),
-        ("FRAGMENT", dialect.string(&recipe.code.written[1])),
+        ("VERTEX", dialect.string(&vertex)),
+        ("FRAGMENT", dialect.string(&fragment)),
         ("WIDTH", width.to_string()),
         ("HEIGHT", height.to_string()),
         ("FRAMES", if plan.animates { FRAMES_OF_AN_ANIMATION } else { 1 }.to_string()),
@@ -61,6 +65,15 @@ pub fn host_code(recipe: &Recipe, assets: &Assets, dialect: Dialect) -> Result<S
     let fill =
         |piece| parts.iter().find(|(name, _)| *name == piece).map_or(piece, |(_, part)| part.trim_end());
     Ok(dialect.template().split('@').map(fill).collect())
+}
+
+/// WebGL2 lays every block out by `std140`, but OpenGL ES must be told to.
+fn with_std140(code: &str) -> String {
+    let tokens = tokens(code, Span::new(0, code.len()));
+    let heading = tokens.windows(2).rposition(|pair| pair[0].is("#") && pair[1].is("extension")).unwrap_or(0);
+    let next_line = tokens.iter().skip(heading + 1).find(|token| token.starts_line);
+    let (above, below) = code.split_at(next_line.map_or(code.len(), |token| token.span.start as usize));
+    format!("{above}layout(std140) uniform;\n{below}")
 }
 
 impl Writer<'_> {

@@ -27,3 +27,10 @@ fn inputs_too_large_to_write_out_are_refused() {
     let recipe = recipe(&sketch("//! vertices 4000000", "in vec4 a;\nout float b;"));
     assert!(host_code(&recipe, &Assets::new(), Dialect::WebGl).unwrap_err().contains("may hold 32 MiB"));
 }
+
+#[test]
+fn c_asks_for_the_layout_that_webgl_gives_every_block() {
+    let recipe = recipe(&sketch("", "#extension GL_X : enable\nuniform B { vec2 v[2]; };\nout float o;"));
+    let c = host_code(&recipe, &Assets::new(), Dialect::C).unwrap();
+    assert!(c.contains("enable\\n\"\n  \"layout(std140) uniform;\\n\"\n  \"uniform B"), "{c}");
+}
