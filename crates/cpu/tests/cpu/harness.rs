@@ -116,14 +116,10 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// The WGSL files in a folder and below it.
+/// The WGSL files in a folder.
 pub fn wgsl_files(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    let within = |path: PathBuf| match path.extension() {
-        None if path.is_dir() => wgsl_files(&path),
-        Some(extension) if extension == "wgsl" => vec![path],
-        _ => Vec::new(),
-    };
-    paths.into_iter().flat_map(within).collect()
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "wgsl"));
+    paths
 }

@@ -26,7 +26,8 @@ fn the_kernels_agree() {
     }
 }
 
-/// A ray that grazes an edge may go either way, so a few numbers in ten thousand may differ.
+/// A ray that grazes an edge may go either way, so a few numbers in ten thousand may differ. Lessons
+/// are left out, as each begins with a mistake.
 #[test]
 fn the_examples_agree() {
     for path in wgsl_files(&repository().join("shaders")) {
