@@ -51,8 +51,11 @@ pub struct Sheet {
     pub row: Point,
 }
 
-/// A width at which a row of `length` cells wraps into a rough square, and no `unit` of cells is cut.
+/// A width at which a row of `length` cells wraps into a rough square, in which each `unit` of cells
+/// is part of one row or some whole rows.
 pub fn fold_width(length: u32, unit: u32) -> u32 {
+    let side = length.isqrt().max(8).next_power_of_two();
+    let unit = if unit.is_multiple_of(side) { side } else { unit };
     let units = length.isqrt().div_ceil(unit).next_power_of_two();
     if length <= 8 {
         length
@@ -326,6 +329,14 @@ mod tests {
 
         let exploded = Board { arrangement: Arrangement::Exploded, ..board };
         assert!(exploded.sheets(&exploded.fit(VIEW, [0.0; 2], 100.0, true), VIEW).len() < 300);
+    }
+
+    #[test]
+    fn folding_keeps_groups_rectangular() {
+        assert_eq!(
+            [(128, 64), (65_536, 64), (1000, 48), (6, 64)].map(|(length, unit)| fold_width(length, unit)),
+            [16, 256, 48, 6]
+        );
     }
 
     #[test]

@@ -149,10 +149,10 @@ impl Scene {
     pub fn borders(&mut self, period: Cell, extent: Cell, colour: Colour, width: f64) {
         let mut paths = Vec::new();
         for (sheet, [columns, rows]) in self.parts([0; 3], extent) {
-            let period = [
-                period[0],
-                if matches!(self.board.arrangement, Arrangement::Folded(_)) { 1 } else { period[1] },
-            ];
+            let period = match self.board.arrangement {
+                Arrangement::Folded(width) => [period[0].min(width), period[0].div_ceil(width)],
+                _ => [period[0], period[1]],
+            };
             let gaps = [sheet.column * f64::from(period[0]), sheet.row[1].abs() * f64::from(period[1])];
             let multiples = |axis: usize, range: &std::ops::Range<u32>| {
                 // Thin blocks keep the borders along their length, but small ones lose both.

@@ -65,7 +65,7 @@ export class Editor {
         ...historyKeymap,
         indentWithTab,
       ]),
-      EditorView.contentAttributes.of({ "aria-label": "Shader code. Press Escape, then Tab, to leave." }),
+      EditorView.contentAttributes.of({ "aria-label": "Shader code. Press Escape, then Tab, to leave.", tabindex: "0" }),
       // The page opens dropped files; CodeMirror would paste them.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
     ];

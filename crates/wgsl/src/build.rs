@@ -3,7 +3,7 @@
 use threadlens_plan::sketch::EngineChoice;
 use threadlens_plan::*;
 
-use crate::fit::fit;
+use crate::fit::{Unfit, fit};
 
 /// Plans a translated sketch, and fits it to `device` unless it belongs on the CPU.
 pub fn build(
@@ -28,7 +28,10 @@ pub fn build(
             resolve(sketch, translation, device.map_or(&Limits::CPU, |device| &device.limits), assets);
         build.findings.extend(of_plan);
         if !has_errors(&build.findings) {
-            build.route = route(sketch, translation, &plan, device, &of_code);
+            match route(sketch, translation, &plan, device, &of_code) {
+                Ok(route) => build.route = route,
+                Err(refusal) => build.findings.push(*refusal),
+            }
         }
         build.plan = Some(plan);
     }
@@ -45,22 +48,21 @@ fn route(
     plan: &Plan,
     device: Result<&Device, &str>,
     of_code: &[Finding],
-) -> Route {
+) -> Result<Route, Box<Finding>> {
     let mut errors = of_code.iter().filter(|finding| finding.severity == Severity::Error);
     let is_doubted = has_errors(of_code);
     let may_appeal = device.is_ok_and(|device| device.compiler == Compiler::Browser)
         && errors.all(|error| error.kind == FindingKind::Compile);
     if is_doubted && !may_appeal {
-        return Route::Nowhere;
+        return Ok(Route::Nowhere);
     }
-    match (
-        device.map_err(str::to_owned).and_then(|device| fit(sketch, translation, plan, device)),
-        is_doubted,
-    ) {
-        (Ok(fitted), false) => Route::Gpu(fitted),
-        (Ok(fitted), true) => Route::GpuIfAccepted(fitted),
-        (Err(reason), false) => Route::Cpu { reason },
+    let device = device.map_err(|reason| Unfit::ForCpu(reason.to_owned()));
+    match (device.and_then(|device| fit(sketch, translation, plan, device)), is_doubted) {
+        (Ok(fitted), false) => Ok(Route::Gpu(fitted)),
+        (Ok(fitted), true) => Ok(Route::GpuIfAccepted(fitted)),
+        (Err(Unfit::Refused(refusal)), _) => Err(refusal),
+        (Err(Unfit::ForCpu(reason)), false) => Ok(Route::Cpu { reason }),
         // The CPU engine runs only what naga accepts.
-        (Err(_), true) => Route::Nowhere,
+        (Err(Unfit::ForCpu(_)), true) => Ok(Route::Nowhere),
     }
 }

@@ -1,5 +1,5 @@
 use threadlens_plan::sketch::apply;
-use threadlens_plan::{FindingKind, Halt, ReportBinding};
+use threadlens_plan::{FindingKind, Halt, ReportBinding, Route, Sketch};
 
 use crate::{Rig, one_thread};
 
@@ -204,4 +204,22 @@ fn find(x: u32)->u32{var n=x;loop{if n>99{return n;}n++;}}";
         &kernel("1", own, "while n<5{while n<4{n++;}n++;}while n<6{n++;}n=find(n)+floor+u32(min(vec2(1)));"),
         |_| 104,
     );
+}
+
+#[test]
+fn a_huge_launch_of_unguarded_code_is_refused_until_the_budget_is_raised() {
+    let heavy = kernel("8192 8192", "", "for (var k = 0; k < 200; k++) { n = n * 3 + (n >> 5); }");
+    for rig in rigs() {
+        let build = |text: &str| {
+            let sketch = Sketch::parse(text);
+            threadlens_wgsl::build(&sketch, threadlens_wgsl::translate(&sketch), Some(&rig.device), &[])
+        };
+        let refused = build(&heavy);
+        assert_eq!((refused.route, refused.findings[0].kind), (Route::Nowhere, FindingKind::Limit));
+        assert!(
+            refused.findings[0].message.starts_with("4,294,967,296 threads")
+                && refused.findings[0].fix.is_some()
+        );
+        assert!(matches!(build(&format!("//! budget 1000\n{heavy}")).route, Route::Gpu(_)));
+    }
 }

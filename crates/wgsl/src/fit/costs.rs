@@ -57,6 +57,15 @@ impl Cost {
 
 /// `functions` must have callees before their callers. Inner loops come before outer ones.
 pub(super) fn long_loops(tree: &Tree, functions: &[DeclId]) -> Vec<Loop> {
+    survey(tree, functions).loops
+}
+
+/// What one call of each function costs outside its guarded loops, by declaration.
+pub(super) fn call_costs(tree: &Tree, functions: &[DeclId]) -> Vec<Cost> {
+    survey(tree, functions).calls
+}
+
+fn survey<'a>(tree: &'a Tree<'a>, functions: &[DeclId]) -> Survey<'a> {
     let mut survey = Survey { tree, calls: vec![Cost::default(); tree.decls().len()], loops: Vec::new() };
     for &function in functions {
         if let Some(declared) = tree[function].function() {
@@ -65,7 +74,7 @@ pub(super) fn long_loops(tree: &Tree, functions: &[DeclId]) -> Vec<Loop> {
             survey.calls[function.index()] = cost;
         }
     }
-    survey.loops
+    survey
 }
 
 struct Survey<'a> {

@@ -16,6 +16,7 @@ mod standalone;
 mod texels;
 mod textures;
 mod trips;
+mod weight;
 mod wrapper;
 
 use threadlens_plan::sketch::{Directive, apply};
@@ -31,6 +32,18 @@ use crate::syntax::{DeclId, Tree, parse};
 /// Why a sketch must run on the CPU, as a sentence.
 type Reason = String;
 
+pub(crate) enum Unfit {
+    ForCpu(Reason),
+    /// It must not run anywhere as it is.
+    Refused(Box<Finding>),
+}
+
+impl From<Reason> for Unfit {
+    fn from(reason: Reason) -> Self {
+        Self::ForCpu(reason)
+    }
+}
+
 /// What is being fitted, and to what.
 #[derive(Clone, Copy)]
 struct Job<'a> {
@@ -44,7 +57,7 @@ pub(crate) fn fit(
     translation: &Translation,
     plan: &Plan,
     device: &Device,
-) -> Result<Fitted, Reason> {
+) -> Result<Fitted, Unfit> {
     let job = Job { translation, plan, device };
     let (accepted, accepting) = match device.compiler {
         Compiler::Naga => for_naga(&translation.wgsl),
@@ -71,17 +84,20 @@ pub(crate) fn fit(
         apply(&unguarded, &edits)
     });
     if guards.have_turns() && !guarded.as_deref().is_none_or(|text| is_uniform(&parse(text))) {
-        return Err("Its loops cannot be guarded on a GPU without upsetting its barriers.".to_owned());
+        return Err("Its loops cannot be guarded on a GPU without upsetting its barriers.".to_owned().into());
     }
-    let more = plan.budget.saturating_mul(10);
+    let more_budget = Fix {
+        label: "Allow 10 times the work".to_owned(),
+        edits: vec![sketch.write(&Directive::Budget(plan.budget.saturating_mul(10)))],
+    };
+    if let Some(refusal) = weight::refusal(job, &tree) {
+        return Err(Unfit::Refused(Finding { fix: Some(more_budget), ..refusal }.into()));
+    }
     Ok(Fitted {
         kernels: plan.kernels.iter().map(|kernel| launches.of(&kernel.entry).kernel).collect(),
         chunks: launches.chunks(job),
         loops: guards.keywords(&tree).map(|span| source_map.source(span).unwrap_or_default()).collect(),
-        more_budget: Fix {
-            label: "Allow 10 times the work".to_owned(),
-            edits: vec![sketch.write(&Directive::Budget(more))],
-        },
+        more_budget,
         is_in_buffer,
         guarded,
         source_map,
