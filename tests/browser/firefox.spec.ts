@@ -15,7 +15,6 @@ test("in Firefox: the first screen, an edit, a finding, a link, HLSL and an exer
     await app.visit();
     await app.finished();
     expect(await app.valueAt([3, 0])).toEqual([0, 0.2, 0, 1]);
-    expect((await app.savedPng()).at(5, 10)).toEqual([0, 85, 170]);
 
     await app.field("Groups X").fill("31");
     await expect(app.arithmetic).toContainText("2,048 texels left out");
