@@ -39,15 +39,15 @@ fn sum(grid: Grid, noun: &str) -> AnyView {
     ];
     match grid.coverage() {
         Some(Coverage { spare: 0, left_out: 0 }) => {
-            parts.push(text("span", "fits", format!("one for each {noun}")))
+            parts.push(text("span", "fits", format!(" one for each {noun}")))
         }
         Some(Coverage { spare, left_out }) => {
             parts.extend(
-                (spare > 0).then(|| text("span", "key spare", format!("{} spare", thousands(spare)))),
+                (spare > 0).then(|| text("span", "key spare", format!(" {} spare", thousands(spare)))),
             );
             parts.extend(
                 (left_out > 0)
-                    .then(|| text("span", "key left-out", format!("{} left out", counted(left_out, noun)))),
+                    .then(|| text("span", "key left-out", format!(" {} left out", counted(left_out, noun)))),
             );
         }
         None => {}

@@ -116,6 +116,8 @@ impl Runtime {
             let gpu = Gpu::request().await.map(Rc::new);
             match &gpu {
                 Ok(gpu) => {
+                    // The page is also compiled natively, for its unit tests, and wgpu has no canvas there.
+                    #[cfg(target_arch = "wasm32")]
                     gpu.attach(self.engines.gpu_canvas.clone());
                     gpu.on_lost(move |reason| self.lose_gpu(&reason));
                 }
@@ -176,7 +178,10 @@ impl Runtime {
                 .get(view.resource)
                 .is_some_and(|resource| !is_folded_texture(&resource.form))
         }) {
+            #[cfg(target_arch = "wasm32")]
             gpu.present(&view);
+            #[cfg(not(target_arch = "wasm32"))]
+            drop(gpu);
             return Some(self.engines.gpu_canvas.clone());
         }
         put_picture(&self.engines.picture_canvas, &self.picture(view).await?.0);

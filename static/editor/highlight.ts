@@ -38,7 +38,14 @@ function blockComment(stream: StringStream, state: State, nests: boolean) {
   return "comment";
 }
 
+// CodeMirror never lets go of a language, so each is made once.
+const made: Record<string, Extension> = {};
+
 export function highlighting(language: string): Extension {
+  return (made[language] ??= define(language));
+}
+
+function define(language: string): Extension {
   const { keywords, types, commentsNest } = { hlsl, glsl }[language] ?? wgsl;
   const parser = StreamLanguage.define<State>({
     startState: () => ({ commentDepth: 0 }),

@@ -16,7 +16,7 @@ test("in Firefox: the first screen, an edit, a finding, a link, HLSL and an exer
     await app.finished();
     expect(await app.valueAt([3, 0])).toEqual([0, 0.2, 0, 1]);
 
-    await app.field("Groups X").fill("31");
+    await app.field("Groups X").press("ArrowDown");
     await expect(app.arithmetic).toContainText("2,048 texels left out");
     await expect(app.findings).toContainText(["2,048 texels are never written"]);
     await app.append("oops");
