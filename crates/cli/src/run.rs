@@ -175,7 +175,7 @@ async fn play(
             (View::whole(shown, plan.folded_extent(shown), 0, Tone::default()), &plan.resources[shown].form);
         let (mut picture, _) = view.picture(form, &engine.read(shown, view.bytes(form)).await?);
         // Unity's textures begin with their bottom row.
-        if plan.language == Language::Hlsl {
+        if plan.is_bottom_up() {
             picture.flip_vertically();
         }
         results.picture = Some(picture);

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use threadlens_plan::mesh::{Stage, Summary};
 use threadlens_plan::{
     Command, Finding, Fix, Inputs, Launch, Limits, Pass, PassGroups, Plan, ThreadRef, volume,
 };
 
+use crate::draw::Drawing;
 use crate::machine::{Bytes, PADDING, Polled, Program};
 use crate::schedule::{Context, Fault, Outcome, Run};
 use crate::{Attend, Dispatch, Status, stops};
@@ -31,11 +33,12 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(inputs: Inputs, commands: Vec<Command>) -> Self {
-        Self { inputs, commands: commands.into(), position: 0, run: None, threads: 0 }
+        Self { inputs, commands: commands.into(), position: 0, run: None, drawing: Drawing::default(), threads: 0 }
     }
 
     pub fn progress(&self, plan: &Plan) -> f32 {
         let threads = |command: &Command| match *command {
+            Command::Dispatch { pass, .. } if plan.entry(&plan.passes[pass]).draws() => 1.0,
             Command::Dispatch { pass, .. } => {
                 plan.launch(&plan.passes[pass]).map_or(1.0, |launch| launch.thread_count() as f64)
             }
@@ -62,11 +65,14 @@ impl Frame {
                     context.slots[to_slot] = context.slots[from_slot].clone();
                     self.position += 1;
                 }
-                (Command::Dispatch { pass, repeat, slots }, None) => {
+(Command::Dispatch { pass, slots, .. }, _) if loaded.plan.entry(&loaded.plan.passes[pass]).draws() => {
+ self.position += usize::from(self.drawing.advance(&loaded.plan, &slots, context));
+}
+(Command::Dispatch { pass, repeat, slots }, None) => {
                     self.run = self.begin_dispatch(loaded, observed, (pass, repeat, slots), context)?;
                     self.position += usize::from(self.run.is_none());
                 }
-                (Command::Dispatch { pass, repeat, .. }, Some(run)) => {
+                (Command::Dispatch { pass, repeat, slots }, Some(run)) => {
                     match run.advance(context) {
                         Outcome::Finished => {}
                         Outcome::OutOfFuel => return Ok(Status::Running),
@@ -78,7 +84,10 @@ impl Frame {
                     if let Some(observer) = context.observer.as_deref_mut().filter(|_| run.is_observed) {
                         observer.dispatch_ended();
                     }
-                    (self.run, self.position) = (None, self.position + 1);
+if let Some(overflow) = mesh_overflow(&loaded.plan, pass, &slots, context.slots) {
+ return Err(overflow.into());
+}
+(self.run, self.position) = (None, self.position + 1);
                 }
             }
             if context.observer.as_deref_mut().is_some_and(|observer| observer.wants_pause()) {
@@ -143,6 +152,11 @@ impl Frame {
         }
         Ok(launch)
     }
+}
+
+fn mesh_overflow(plan: &Plan, pass: usize, bindings: &[usize], slots: &[Bytes]) -> Option<Finding> {
+    let pipeline = plan.mesh_pipeline().filter(|_| plan.mesh_pass(Stage::Gather) == Some(pass))?;
+    plan.mesh_overflow(&Summary::read(&slots[bindings[pipeline.tasks]]))
 }
 
 fn explain(fault: Fault, run: &Run, loaded: &Loaded, pass: usize, repeat: u32) -> Finding {

@@ -11,6 +11,7 @@
 mod builder;
 mod cpu;
 mod debug_info;
+mod draw;
 mod engine;
 mod frame;
 mod ir;

@@ -18,7 +18,7 @@ pub fn page(
     plan: &Plan,
     assets: &Assets,
 ) -> Result<String, String> {
-    if plan.draw.is_some() {
+    if plan.draw.is_some() || plan.mesh.is_some() {
         return Err("Only compute shaders can be exported.".to_owned());
     }
     let code = threadlens_wgsl::standalone(translation, plan)?;

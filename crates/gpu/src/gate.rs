@@ -44,6 +44,7 @@ impl Gate {
             entry: "main".to_owned(),
             constants: vec![("TOO_MANY_GROUPS".to_owned(), Report::TOO_MANY_GROUPS.into())],
             bindings: types.into_iter().enumerate().map(|(number, ty)| binding(number, ty)).collect(),
+            draws: None,
         };
         Self {
             pipeline: context.pipelines.borrow_mut().pipeline(

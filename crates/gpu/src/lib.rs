@@ -6,6 +6,7 @@
 #[cfg(target_arch = "wasm32")]
 mod canvas;
 mod context;
+mod draw;
 mod frame;
 mod gate;
 mod host;

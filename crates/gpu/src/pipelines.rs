@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use threadlens_plan::sketch::Primitive;
+
 const MOST_MODULES: usize = 32;
 const MOST_PIPELINES_A_MODULE: usize = 128;
 
@@ -25,12 +27,20 @@ pub(crate) struct Recipe {
     pub constants: Vec<(String, f64)>,
     /// In the order of their numbers.
     pub bindings: Vec<wgpu::BindGroupLayoutEntry>,
+    /// Present where the entry point is a fragment shader.
+    pub draws: Option<Primitive>,
 }
 
 pub(crate) struct Pipeline {
     pub recipe: Recipe,
     pub layout: wgpu::BindGroupLayout,
-    pub compute: wgpu::ComputePipeline,
+    pub code: Code,
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Code {
+    Compute(wgpu::ComputePipeline),
+    Render(wgpu::RenderPipeline),
 }
 
 impl Pipelines {
@@ -76,18 +86,25 @@ impl Pipeline {
     fn new(device: &wgpu::Device, module: &wgpu::ShaderModule, recipe: Recipe) -> Self {
         let (layout, whole) = layouts(device, &recipe.bindings);
         let constants: Vec<_> = recipe.constants.iter().map(|(key, value)| (key.as_str(), *value)).collect();
-        let compute = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&whole),
-            module,
-            entry_point: Some(&recipe.entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants,
-                ..Default::default()
-            },
-            cache: None,
-        });
-        Self { recipe, layout, compute }
+        let compilation_options =
+            wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        let entry_point = Some(recipe.entry.as_str());
+        let code = match recipe.draws {
+            Some(topology) => {
+                let targets = &[Some(wgpu::TextureFormat::Rgba8Unorm.into())];
+                let fragment = wgpu::FragmentState { module, entry_point, compilation_options, targets };
+                Code::Render(crate::draw::pipeline(device, &whole, topology, fragment))
+            }
+            None => Code::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&whole),
+                module,
+                entry_point,
+                compilation_options,
+                cache: None,
+            })),
+        };
+        Self { recipe, layout, code }
     }
 }
 

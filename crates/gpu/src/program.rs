@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use threadlens_plan::mesh::Summary;
 use threadlens_plan::sketch::{Filter, Sampler, Wrap};
 use threadlens_plan::*;
 use wgpu::BufferUsages;
 
 use crate::context::{Buffer, Context};
+use crate::draw::{self, Depth};
 use crate::gate::Gate;
 use crate::image::{self, Image};
 use crate::pipelines::{Pipeline, Recipe, binding, storage, uniform};
@@ -25,11 +27,12 @@ pub(crate) struct Program {
     /// By resource.
     pub initials: Vec<Option<Rc<Initial>>>,
     pub samplers: Vec<Option<wgpu::Sampler>>,
-    /// Present where something on the device may stop a run.
+    /// Present where something on the device may stop a run. A mesh pipeline's [`Summary`] follows it.
     pub report: Option<Buffer>,
     /// Stands in for `report` during the dispatches that have no buffer to spare for it.
     pub report_texture: Option<Image>,
     pub gate: Option<Gate>,
+    pub depth: Option<Depth>,
 }
 
 impl Program {
@@ -62,6 +65,7 @@ impl Program {
                 entry: kernel.entry.wgsl_name.clone(),
                 constants: kernel.constants.clone(),
                 bindings: bindings(&context.description, &plan, &fitted, &kernel.entry, fit),
+                draws: plan.mesh_pipeline().filter(|_| kernel.entry.draws()).map(|mesh| mesh.topology),
             };
             context.pipelines.borrow_mut().pipeline(&context.device, fitted.wgsl(), recipe)
         });
@@ -80,11 +84,12 @@ impl Program {
             uniforms,
             initials,
             samplers: plan.resources.iter().map(sampler).collect(),
-            report: (has_gate || needs_texture || reports_to(ReportBinding::Buffer))
-                .then(|| context.buffer(Report::BYTES, usage)),
+            report: (has_gate || plan.mesh.is_some() || needs_texture || reports_to(ReportBinding::Buffer))
+                .then(|| context.buffer(Report::BYTES + Summary::BYTES, usage)),
             report_texture: needs_texture
                 .then(|| Image::new(context, REPORT_TEXTURE, wgpu::TextureUsages::empty())),
             gate: has_gate.then(|| Gate::new(context)),
+            depth: Depth::new(context, &plan),
             plan,
             fitted,
         }
@@ -92,8 +97,9 @@ impl Program {
 
     /// Has the report copied at this point. Once `encoder` is submitted, [`Program::check_report`] reads it.
     pub fn copy_report(&self, context: &Context, encoder: &mut wgpu::CommandEncoder) -> Option<Buffer> {
-        let (report, copy) = (self.report.as_ref()?, context.readback_buffer(Report::BYTES));
-        encoder.copy_buffer_to_buffer(report, 0, &copy, 0, Report::BYTES);
+        let report = self.report.as_ref()?;
+        let copy = context.readback_buffer(report.size());
+        encoder.copy_buffer_to_buffer(report, 0, &copy, 0, report.size());
         Some(copy)
     }
 
@@ -105,6 +111,8 @@ impl Program {
             let bytes = download.await?;
             let words = [0, 1].map(|word| u32::from_le_bytes(bytes.as_chunks().0[word]));
             let stop = program.fitted.stop(&program.plan, &context.description, words);
+            let stop =
+                stop.or_else(|| program.plan.mesh_overflow(&Summary::read(&bytes[Report::BYTES as usize..])));
             stop.map_or(Ok(()), |finding| Err(Halt::Stopped(Box::new(finding))))
         })
     }
@@ -155,6 +163,9 @@ fn bindings(
         ReportBinding::Buffer => binding(controls + 1, storage(false)),
         ReportBinding::Texture => binding(controls + 1, storage_texture(&REPORT_TEXTURE, Access::ReadWrite)),
     }));
+    if let Some(mesh) = plan.mesh_pipeline().filter(|_| entry.draws()) {
+        draw::adapt_bindings(mesh, &mut bindings);
+    }
     bindings
 }
 

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use threadlens_plan::{Command, Form, PassGroups, ReportBinding};
 
 use crate::context::{Buffer, Context, entry};
+use crate::draw::Targets;
 use crate::image::Image;
+use crate::pipelines::Code;
 use crate::program::Program;
 use crate::slot::Slot;
 
@@ -29,12 +31,7 @@ impl BindGroups {
 }
 
 enum Step<'a> {
-    Dispatch {
-        pipeline: &'a wgpu::ComputePipeline,
-        group: wgpu::BindGroup,
-        offsets: Vec<u32>,
-        groups: Groups<'a>,
-    },
+    Dispatch { pipeline: &'a Code, group: wgpu::BindGroup, offsets: Vec<u32>, groups: Groups<'a> },
     Copy(&'a Slot, &'a Slot),
     ToBuffer(&'a Image, &'a Buffer),
     FromBuffer(&'a Image, &'a Buffer),
@@ -43,6 +40,8 @@ enum Step<'a> {
 enum Groups<'a> {
     Direct([u32; 3]),
     Indirect(&'a Buffer),
+    /// The step is a draw.
+    Pixels(Targets<'a>),
 }
 
 /// Where a texture's latest contents are.
@@ -95,7 +94,8 @@ impl<'a> Recorder<'a> {
     pub fn finish(mut self, encoder: &mut wgpu::CommandEncoder, timestamps: Option<&wgpu::QuerySet>) {
         (0..self.slots.len()).for_each(|slot| self.bring(slot, Latest::Texture, false));
         let is_dispatch = |step: &Step| matches!(step, Step::Dispatch { .. });
-        let runs = || self.steps.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b));
+        let computes = |step: &Step| matches!(step, Step::Dispatch { pipeline: Code::Compute(_), .. });
+        let runs = || self.steps.chunk_by(|a, b| computes(a) && computes(b));
         let (mut passes_begun, passes) = (0, runs().filter(|run| is_dispatch(&run[0])).count());
         for run in runs() {
             match run[0] {
@@ -105,20 +105,8 @@ impl<'a> Recorder<'a> {
                 Step::Dispatch { .. } => {
                     passes_begun += 1;
                     let (is_first, is_last) = (passes_begun == 1, passes_begun == passes);
-                    let timestamp_writes = timestamps.filter(|_| is_first || is_last).map(|query_set| {
-                        wgpu::ComputePassTimestampWrites {
-                            query_set,
-                            beginning_of_pass_write_index: is_first.then_some(0),
-                            end_of_pass_write_index: is_last.then_some(1),
-                        }
-                    });
-                    encode(
-                        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                            label: None,
-                            timestamp_writes,
-                        }),
-                        run,
-                    );
+                    let query_set = timestamps.filter(|_| is_first || is_last);
+                    encode(encoder, run, query_set, [is_first.then_some(0), is_last.then_some(1)]);
                 }
             }
         }
@@ -135,17 +123,25 @@ impl<'a> Recorder<'a> {
         let (group, offsets) = self.bind(index, repeat, slots);
         let stand_in = program.report_texture.as_ref().zip(program.report.as_ref());
         let stand_in = stand_in.filter(|_| fit.report == Some(ReportBinding::Texture));
-        for (chunk, at) in fitted.chunks[index].iter().zip(&program.uniforms.chunks[index]) {
+        let memory = self.slots;
+        let drawn = plan.mesh_pipeline().filter(|_| plan.entry(pass).draws()).zip(program.depth.as_ref());
+        let drawn = drawn.and_then(|(mesh, depth)| Targets::new(mesh, depth, |id| &memory[slots[id]]));
+        let chunks = fitted.chunks[index].iter().zip(&program.uniforms.chunks[index]);
+        // A draw cannot be cut into chunks.
+        for (chunk, at) in chunks.take(if drawn.is_some() { 1 } else { usize::MAX }) {
             let [x, y, z] = chunk.groups;
             let gated = at.gate.and_then(|request| self.gate(request, pass.groups, slots));
             let offsets =
                 offsets.iter().copied().chain((fit.control_bytes > 0).then_some(at.controls)).collect();
             self.steps.extend(stand_in.map(|(image, report)| Step::FromBuffer(image, report)));
             self.steps.push(Step::Dispatch {
-                pipeline: &program.pipelines[pass.kernel].compute,
+                pipeline: &program.pipelines[pass.kernel].code,
                 group: group.clone(),
                 offsets,
-                groups: gated.map_or(Groups::Direct([x, y, z * fit.parts]), Groups::Indirect),
+                groups: drawn
+                    .map(Groups::Pixels)
+                    .or(gated.map(Groups::Indirect))
+                    .unwrap_or(Groups::Direct([x, y, z * fit.parts])),
             });
             self.steps.extend(stand_in.map(|(image, report)| Step::ToBuffer(image, report)));
         }
@@ -166,7 +162,7 @@ impl<'a> Recorder<'a> {
         let key = [u32::MAX].into_iter().chain(slot.map(|slot| slot as u32)).collect();
         let group =
             self.bind_groups.get(key, || gate.bind(context, &program.uniforms.buffer, source, report));
-        let (pipeline, groups) = (&gate.pipeline.compute, Groups::Direct([1; 3]));
+        let (pipeline, groups) = (&gate.pipeline.code, Groups::Direct([1; 3]));
         self.steps.push(Step::Dispatch { pipeline, group, offsets: vec![request], groups });
         Some(&gate.launch)
     }
@@ -242,10 +238,38 @@ fn resource<'a>(
     })
 }
 
-fn encode(mut pass: wgpu::ComputePass, steps: &[Step]) {
+/// Encodes one draw, or a run of dispatches, as a pass with these timestamps at its beginning and end.
+fn encode(
+    encoder: &mut wgpu::CommandEncoder,
+    steps: &[Step],
+    query_set: Option<&wgpu::QuerySet>,
+    [beginning_of_pass_write_index, end_of_pass_write_index]: [Option<u32>; 2],
+) {
+    if let [
+        Step::Dispatch { pipeline: Code::Render(pipeline), group, offsets, groups: Groups::Pixels(targets) },
+    ] = steps
+    {
+        let timestamps = query_set.map(|query_set| wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
+        });
+        return targets.draw(encoder, timestamps, |pass| {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, group, offsets);
+        });
+    }
+    let timestamp_writes = query_set.map(|query_set| wgpu::ComputePassTimestampWrites {
+        query_set,
+        beginning_of_pass_write_index,
+        end_of_pass_write_index,
+    });
+    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
     let mut current = None;
     for step in steps {
-        let Step::Dispatch { pipeline, group, offsets, groups } = step else { continue };
+        let Step::Dispatch { pipeline: Code::Compute(pipeline), group, offsets, groups } = step else {
+            continue;
+        };
         if current.replace(pipeline) != Some(pipeline) {
             pass.set_pipeline(pipeline);
         }
@@ -253,6 +277,7 @@ fn encode(mut pass: wgpu::ComputePass, steps: &[Step]) {
         match *groups {
             Groups::Direct([x, y, z]) => pass.dispatch_workgroups(x, y, z),
             Groups::Indirect(counts) => pass.dispatch_workgroups_indirect(counts, 0),
+            Groups::Pixels(_) => {}
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use threadlens_plan::sketch::Fill;
-use threadlens_plan::{Asset, Assets, Form, Pending, PlannedResource};
+use threadlens_plan::{Asset, Assets, Dimension, Form, Format, Pending, PlannedResource};
 use wgpu::BufferUsages;
 
 use crate::context::{Buffer, Context};
@@ -19,11 +19,18 @@ pub(crate) enum Slot {
 
 impl Slot {
     pub fn new(context: &Context, form: &Form) -> Self {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let usage = BufferUsages::STORAGE
+            | BufferUsages::COPY_SRC
+            | BufferUsages::COPY_DST
+            | BufferUsages::INDEX
+            | BufferUsages::INDIRECT;
         match form {
             Form::Buffer { ty, .. } => Self::Buffer(context.buffer(ty.size, usage)),
             Form::Texture(texture) => {
-                Self::Image(Image::new(context, *texture, wgpu::TextureUsages::empty()))
+                let mut usage = wgpu::TextureUsages::empty();
+                let may_be_drawn = (texture.dimension, texture.format) == (Dimension::D2, Format::Rgba8Unorm);
+                usage.set(wgpu::TextureUsages::RENDER_ATTACHMENT, may_be_drawn);
+                Self::Image(Image::new(context, *texture, usage))
             }
             Form::Uniform(_) | Form::Sampler(_) => Self::Empty,
         }

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use threadlens_plan::mesh::Summary;
 use threadlens_plan::{Command, Inputs, Plan, Playhead, Report, ResourceId};
 
 use crate::context::Context;
+use crate::pipelines::Code;
 use crate::program::Program;
 use crate::record::{BindGroups, Recorder};
 use crate::slot::Slot;
@@ -79,12 +81,16 @@ impl Stage {
     }
 
     /// A command buffer that begins with any fills that are due. The device refuses it whole if it
-    /// refuses any of the program's pipelines.
+    /// refuses any of the program's compute pipelines.
     pub fn open(&self, context: &Context) -> wgpu::CommandEncoder {
         let mut encoder = context.encoder();
         let Some(due) = &self.opening else { return encoder };
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        self.program.pipelines.iter().for_each(|pipeline| pass.set_pipeline(&pipeline.compute));
+        for pipeline in &self.program.pipelines {
+            if let Code::Compute(pipeline) = &pipeline.code {
+                pass.set_pipeline(pipeline);
+            }
+        }
         drop(pass);
         for &resource in due {
             if let Some(slot) = self.slot(resource) {
@@ -113,6 +119,10 @@ impl Stage {
         let mut recorder = Recorder::new(context, &self.program, &self.slots, &mut self.bind_groups);
         commands.iter().for_each(|command| recorder.add(command));
         recorder.finish(encoder, timestamps);
+        let tasks = self.plan().mesh_pipeline().and_then(|mesh| self.slot(mesh.tasks));
+        if let (Some(Slot::Buffer(tasks)), Some(report)) = (tasks, &self.program.report) {
+            encoder.copy_buffer_to_buffer(tasks, 0, report, Report::BYTES, Summary::BYTES);
+        }
     }
 
     /// Copies what any frame may change, but for pure outputs.

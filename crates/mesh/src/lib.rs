@@ -4,3 +4,4 @@
 pub mod meshlets;
 #[cfg(feature = "models")]
 pub mod models;
+pub mod raster;

@@ -69,12 +69,17 @@ pub fn passes(sketch: &Sketch, passes: &[Dispatch]) -> Vec<TextEdit> {
 /// Changes one pass. The others are written down too where they were defaults, or they would vanish.
 pub fn pass(sketch: &Sketch, plan: &Plan, index: usize, change: impl FnOnce(&mut Dispatch)) -> Vec<TextEdit> {
     let mut dispatches = dispatches(plan);
-    change(&mut dispatches[index]);
+    change(&mut dispatches[line_of(plan, index)]);
     passes(sketch, &dispatches)
 }
 
+/// Which of the [`dispatches`] stands for a pass.
+pub fn line_of(plan: &Plan, pass: usize) -> usize {
+    plan.passes[..=pass].iter().filter(|pass| !plan.follows(pass)).count().saturating_sub(1)
+}
+
 pub fn dispatches(plan: &Plan) -> Vec<Dispatch> {
-    plan.passes.iter().map(|pass| pass.dispatch.clone()).collect()
+    plan.passes.iter().filter(|pass| !plan.follows(pass)).map(|pass| pass.dispatch.clone()).collect()
 }
 
 pub fn control(sketch: &Sketch, control: &Control, value: Value) -> TextEdit {

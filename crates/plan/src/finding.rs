@@ -32,6 +32,9 @@ pub enum FindingKind {
     UnsignedWrap,
     Invisible,
     NotFinite,
+    MeshIndex,
+    MeshCount,
+    MeshUnwritten,
 }
 
 /// The most severe sorts first.

@@ -21,6 +21,7 @@ mod image;
 pub mod inspection;
 mod layout;
 mod limits;
+pub mod mesh;
 pub mod pictures;
 mod plan;
 mod resolve;

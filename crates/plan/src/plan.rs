@@ -34,6 +34,8 @@ pub struct Plan {
     pub engine: Option<EngineChoice>,
     /// Present where the sketch is a vertex shader.
     pub draw: Option<Draw>,
+    /// Present where a pass launches a mesh pipeline.
+    pub mesh: Option<crate::mesh::Mesh>,
 }
 
 /// How the CPU engine orders threads.

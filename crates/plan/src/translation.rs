@@ -34,6 +34,8 @@ pub struct Translation {
     pub notes: Vec<Note>,
     /// HLSL's `multi_compile` lines, for the page's switches.
     pub keywords: Vec<KeywordSet>,
+    /// Present once task and mesh shaders have been lowered.
+    pub mesh: Option<crate::mesh::Pipeline>,
 }
 
 /// Keywords of which at most one is on. A `keyword` setting chooses it.

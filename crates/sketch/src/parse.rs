@@ -44,6 +44,9 @@ const RULES: &[(&str, Rule)] = &[
         let switch = |word: &str| ["off", "on"].iter().position(|known| known.eq_ignore_ascii_case(word));
         one_of(w, switch, "`on` or `off`").map(|position| Directive::Discard(position == 1))
     }),
+    ("colour", |w| {
+        one_of(w, Colouring::from_word, "`shader`, `meshlet`, `task` or `thread`").map(Directive::Colour)
+    }),
     ("divisor", |w| {
         let name = w.name("an attribute's name")?;
         Ok(Directive::Divisor(name, w.count(0)?.ok_or_else(|| w.expected("a number of instances"))?))

@@ -65,6 +65,7 @@ pub enum Directive {
     Discard(bool),
     /// An attribute moves on after this many instances, rather than with each vertex.
     Divisor(Name, u32),
+    Colour(Colouring),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -169,6 +170,10 @@ spelled! {
     }
 }
 
+spelled! {
+    /// What gives a mesh shader's primitives their colours.
+    Colouring { Shader = "shader", Meshlet = "meshlet", Task = "task", Thread = "thread", }
+}
 spelled! { EngineChoice { Gpu = "gpu", Cpu = "cpu", } }
 spelled! { Filter { Nearest = "nearest", Linear = "linear", Trilinear = "trilinear", } }
 spelled! { Wrap { Clamp = "clamp", Repeat = "repeat", Mirror = "mirror", } }
@@ -238,6 +243,7 @@ impl Display for Directive {
             Self::Capture(capture) => capture.fmt(f),
             Self::Primitive(primitive) => write!(f, "primitive {}", primitive.word()),
             Self::Discard(is_on) => f.write_str(if *is_on { "discard on" } else { "discard off" }),
+            Self::Colour(colouring) => write!(f, "colour {}", colouring.word()),
             Self::Divisor(name, instances) => write!(f, "divisor {name} {instances}"),
         }
     }

@@ -12,7 +12,7 @@ pub fn build(
     device: Option<&Device>,
     assets: &[AssetInfo],
 ) -> Build {
-    let Translated { translation, findings: of_code } = translated;
+    let Translated { translation, findings: of_code } = crate::lower_mesh(sketch, translated);
     let mut build =
         Build { findings: Finding::of_settings(sketch).collect(), translation, ..Build::default() };
     if let Some(translation) = &build.translation {

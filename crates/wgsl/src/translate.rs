@@ -10,7 +10,7 @@ use crate::{gaps, reflect, toys, uniformity};
 pub fn translate(sketch: &Sketch) -> Translated {
     match sketch.language() {
         Language::ComputeToys => toys::translate(sketch),
-        _ => standard(sketch, &sketch.text, SourceMap::default()),
+        _ => crate::lower_mesh(sketch, standard(sketch, &sketch.text, SourceMap::default())),
     }
 }
 
@@ -77,6 +77,7 @@ fn check(
             variables: Vec::new(),
             notes: Vec::new(),
             keywords: Vec::new(),
+            mesh: None,
         }),
         Err(error) => {
             findings = vec![*error];

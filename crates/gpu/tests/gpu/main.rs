@@ -2,6 +2,7 @@
 
 mod guards;
 mod launches;
+mod mesh;
 mod pictures;
 mod resources;
 mod settings;

@@ -116,6 +116,7 @@ pub fn translation(module: &Module, sketch: &Sketch, keywords: Vec<KeywordSet>) 
         variables: writer.variables,
         notes: writer.notes,
         keywords,
+        mesh: None,
     })
 }
 

@@ -44,6 +44,9 @@ impl Coverage {
             else {
                 continue;
             };
+            if plan.mesh_pipeline().is_some_and(|mesh| mesh.owns(resource)) {
+                continue;
+            }
             let memory = now.run.kernel.memory(place);
             let output = self.0[now.run.slots[resource]].get_or_insert_with(|| {
                 let none = FixedBitSet::with_capacity(memory.cells as usize);

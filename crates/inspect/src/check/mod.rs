@@ -4,6 +4,7 @@ mod bounds;
 mod coverage;
 mod fixes;
 mod influence;
+mod mesh;
 mod races;
 mod tally;
 mod undefined;
@@ -19,6 +20,7 @@ use threadlens_plan::{Finding, FindingKind, Inputs, Severity, counted};
 
 use self::bounds::Bounds;
 use self::coverage::Coverage;
+use self::mesh::MeshOutputs;
 use self::races::Races;
 use self::tally::{Judge, Now};
 use self::undefined::UndefinedReads;
@@ -63,6 +65,7 @@ struct Analyses {
     coverage: Coverage,
     undefined: UndefinedReads,
     values: Values,
+    mesh: MeshOutputs,
 }
 
 /// Checks a subject to the end.
@@ -85,6 +88,7 @@ impl Checker {
             coverage: Coverage::new(&source.plan),
             undefined: UndefinedReads::default(),
             values: Values::default(),
+            mesh: MeshOutputs::default(),
         };
         let frames_wanted = if source.plan.animates && subject.is_first_frame() { FRAMES } else { 1 };
         let cpu = subject.begin(Probes::CHECKS)?;
@@ -137,13 +141,14 @@ impl Checker {
 
     /// What has been found so far.
     pub fn report(&self) -> Checked {
-        let Analyses { races, bounds, coverage, undefined, values, .. } = &self.analyses;
+        let Analyses { races, bounds, coverage, undefined, values, mesh, .. } = &self.analyses;
         let judge = &Judge::new(&self.source, self.first_frame);
         let mut findings = Vec::new();
         if let Some(End::Stopped(finding)) = &self.end {
             findings.push(Finding::clone(finding));
         }
         findings.extend(races.findings(judge));
+        findings.extend(mesh.findings(judge));
         findings.extend(values.findings(judge));
         findings.extend(bounds.findings(judge));
         findings.extend(undefined.findings(judge));
@@ -195,6 +200,7 @@ impl Observer for Analyses {
         self.races.begin_dispatch(&self.now.run, &self.kernels.source.lowered.wgsl);
         self.coverage.begin_dispatch(&self.now, &self.kernels.source.plan);
         self.undefined.begin_dispatch(&self.now.run);
+        self.mesh.begin_dispatch(&self.now.run, &self.kernels.source.plan);
         Attend::All
     }
 
@@ -206,6 +212,7 @@ impl Observer for Analyses {
 
     fn group_ended(&mut self) {
         self.undefined.end_group(&self.now);
+        self.mesh.end_group(&self.now, &self.kernels.source.plan);
     }
 
     fn barrier(&mut self, site: SiteId, spaces: Spaces) {
@@ -218,9 +225,17 @@ impl Observer for Analyses {
     }
 
     fn access(&mut self, access: &Access) {
+        if self.mesh.is_lowering(access.at.site) {
+            // It may be handing a mesh group its payload.
+            if !access.what.kind.reads() {
+                self.undefined.access(&self.now, access);
+            }
+            return;
+        }
         self.races.access(&self.now, access);
         self.undefined.access(&self.now, access);
         if access.what.kind.writes() {
+            self.mesh.write(access);
             self.coverage.write(&self.now, access);
             self.values.write(&self.now, &self.kernels.source.plan, access);
         }

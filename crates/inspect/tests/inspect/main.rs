@@ -5,6 +5,7 @@ mod costs;
 mod debugging;
 mod findings;
 mod harness;
+mod mesh;
 mod random_races;
 mod watches;
 mod writers;

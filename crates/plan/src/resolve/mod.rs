@@ -3,6 +3,7 @@
 
 mod limits;
 mod model;
+mod mesh;
 mod passes;
 mod resources;
 mod values;
@@ -40,7 +41,7 @@ pub fn resolve(
         language: translation.language,
         resources,
         kernels,
-        entry_names: translation.entries.iter().map(|entry| entry.name.clone()).collect(),
+        entry_names: translation.entries.iter().filter(|entry| !resolver.follows(entry)).map(|entry| entry.name.clone()).collect(),
         passes,
         show: None,
         animates: false,
@@ -52,7 +53,9 @@ pub fn resolve(
         camera: Camera::of(sketch),
         engine: None,
         draw: None,
+        mesh: None,
     };
+    resolver.plan_mesh(sketch, &mut plan);
     for line in resolver.lines.clone() {
         match line.directive {
             Directive::Show(name) => plan.show = resolver.data_named(name),
@@ -168,7 +171,9 @@ impl<'a> Resolver<'a> {
                 .uses
                 .iter()
                 .rev()
-                .filter(|used| used.writes)
+                .filter(|used| {
+                    used.writes && !plan.mesh_pipeline().is_some_and(|mesh| mesh.owns(used.resource))
+                })
                 .map(move |used| (index, used.resource))
         });
         let is_texture = |resource: ResourceId| matches!(plan.resources[resource].form, Form::Texture(_));

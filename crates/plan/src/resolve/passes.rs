@@ -53,7 +53,10 @@ impl Resolver<'_> {
                     result.passes.iter_mut().rev().take(1).for_each(|pass| pass.swaps_after.extend(swap));
                 }
                 Directive::Dispatch(dispatch) => {
-                    for entry in &self.entries_of(dispatch, line.span, first == last) {
+                    let launched = self.entries_of(dispatch, line.span, first == last);
+                    let stages: Vec<_> =
+                        launched.iter().flat_map(|entry| self.stages(entry, dispatch, line.span)).collect();
+                    for (entry, dispatch) in &stages {
                         let kernel = Kernel { entry: entry.clone(), constants: values.constants() };
                         let known = result.kernels.iter().position(|known| *known == kernel);
                         let index = known.unwrap_or(result.kernels.len());
@@ -71,13 +74,14 @@ impl Resolver<'_> {
 
     fn entries_of(&mut self, dispatch: &Dispatch, span: Option<Span>, is_only_line: bool) -> Vec<EntryPoint> {
         let entries = &self.translation.entries;
-        let names: Vec<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
+        let launchable: Vec<_> = entries.iter().filter(|entry| !self.follows(entry)).cloned().collect();
+        let names: Vec<&str> = launchable.iter().map(|entry| entry.name.as_str()).collect();
         match &dispatch.entry {
             Some(name) => {
                 let found = entries.iter().find(|entry| entry.name == name.text).cloned();
                 found.or_else(|| self.unknown(name, "entry point", &names)).into_iter().collect()
             }
-            None if is_only_line || entries.len() == 1 => entries.clone(),
+            None if is_only_line || launchable.len() == 1 => launchable.clone(),
             None => {
                 self.error(span, format!("Say which entry point this pass runs: `{}`.", names.join("`, `")));
                 Vec::new()
@@ -95,6 +99,7 @@ impl Resolver<'_> {
         let size = entry.group_size.value;
         let covered = match &dispatch.groups {
             Groups::Cover(name) => self.data_named(name),
+            _ if entry.mesh_stage().is_some() => None,
             _ => default_target(entry, resources),
         };
         let typed = match dispatch.groups {
@@ -149,7 +154,7 @@ impl Resolver<'_> {
 
     fn guess_passes(&mut self, Passes { kernels, passes, .. }: &Passes, resources: &[PlannedResource]) {
         let (mut sentences, mut settings) = (Vec::new(), Vec::new());
-        for pass in passes {
+        for pass in passes.iter().filter(|pass| !self.follows(&kernels[pass.kernel].entry)) {
             let mut dispatch = pass.dispatch.clone();
             if dispatch.groups == Groups::Default {
                 let covered = pass.target.map(|target| resources[target.resource].declared.name.as_str());

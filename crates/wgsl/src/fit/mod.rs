@@ -9,6 +9,7 @@
 mod bindings;
 mod bounds;
 mod costs;
+mod fragment;
 mod guards;
 mod launches;
 mod needs;
@@ -25,6 +26,7 @@ use threadlens_plan::*;
 use self::guards::Guards;
 use self::launches::Launches;
 pub use self::standalone::{Standalone, standalone};
+pub(crate) use self::wrapper::argument;
 use crate::for_naga;
 use crate::syntax::lexer::{TokenKind, tokenise};
 use crate::syntax::{DeclId, Tree, parse};

@@ -53,7 +53,12 @@ pub(super) fn edits(job: Job, tree: &Tree, guards: &Guards, launches: &Launches)
         }
         if let Some(launcher) = launcher {
             edits.push(TextEdit::replace(tree[decl].name, format!("tlx_own_{}", tree.name(decl))));
-            edits.push(append(tree, &wrapper(tree, guards, launcher, &function.parameters)));
+            let entry = match launcher.entry.draws() {
+                true => super::fragment::wrapper(tree, guards, decl, function),
+                false => wrapper(tree, guards, launcher, &function.parameters),
+            };
+            edits.push(append(tree, &entry));
+            edits.extend(launcher.entry.draws().then(|| super::fragment::allow_derivatives(tree)).flatten());
         }
     }
     edits
@@ -151,7 +156,7 @@ fn share(launcher: &Launcher) -> String {
 }
 
 /// The value for a parameter or for a member of one. `handed_on` gets the parameters that it needs.
-fn argument(tree: &Tree, decl: DeclId, handed_on: &mut String) -> String {
+pub(crate) fn argument(tree: &Tree, decl: DeclId, handed_on: &mut String) -> String {
     let ty = tree[decl].ty.map_or("", |ty| tree.source(ty));
     if let Some(builtin) = tree.attribute_argument(decl, "builtin").map(|builtin| tree.source(builtin)) {
         if let Some((_, value)) = COMPUTED.iter().find(|(known, _)| *known == builtin) {

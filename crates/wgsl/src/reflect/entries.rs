@@ -1,6 +1,7 @@
 //! Compute entry points.
 
 use naga::{FastHashMap, GlobalVariable};
+use threadlens_plan::mesh::Stage;
 use threadlens_plan::{EntryPoint, GroupAxis, GroupSize, Resource, Use};
 
 use super::uses::{READS, Uses, WRITES};
@@ -12,7 +13,7 @@ const MAX_ENTRY_POINTS: usize = 256;
 impl Reflector<'_> {
     pub(super) fn entries(&self, resources: &[(DeclId, Resource)]) -> Result<Vec<EntryPoint>> {
         let tree = self.tree;
-        let decls: Vec<_> = tree.compute_entries().collect();
+        let decls: Vec<_> = tree.compute_entries().chain(tree.global(Stage::Draw.wgsl_name())).collect();
         if let Some(&excess) = decls.get(MAX_ENTRY_POINTS) {
             return Err(self.error(
                 tree[excess].name,
@@ -71,6 +72,9 @@ impl Reflector<'_> {
 
     fn group_size(&self, decl: DeclId) -> Result<GroupSize> {
         let (tree, name) = (self.tree, self.tree.name(decl));
+        if name == Stage::Draw.wgsl_name() {
+            return Ok(GroupSize { value: [1; 3], span: Default::default(), axes: Vec::new() });
+        }
         let known = self.module.entry_points.iter().find(|entry| entry.name == name);
         let Some((attribute, known)) = tree.attribute(&tree[decl].attributes, "workgroup_size").zip(known)
         else {
