@@ -1,6 +1,7 @@
 // Mesh shader: grass
 // Each task group looks at one plot of a meadow, and launches more tufts the nearer it is, or none.
 //! dispatch 12 12
+//! size mesh_groups 600
 //! set time time
 //! set cull 1 range 0 1
 

@@ -14,6 +14,7 @@ mod inputs;
 mod inspector;
 mod launch;
 mod lessons;
+mod mesh;
 mod passes;
 mod projector;
 mod result;

@@ -13,4 +13,5 @@ pub const GROUPS: &[(&str, &[&str])] = &[
         "Transform feedback",
         &["feedback-square-roots", "feedback-two-outputs", "feedback-fountain", "feedback-image-filter"],
     ),
+    ("Mesh shaders", &["mesh-triangle", "mesh-lines", "mesh-grass"]),
 ];

@@ -64,7 +64,9 @@ fn group_size(app: App) -> AnyView {
     let size = Memo::new(move |_| app.threads.grid.get().launch.size);
     let set = move |axis, threads| {
         edit_pass(app, move |sketch, plan, _, pass| {
-            vec![edits::group_size(sketch, &plan.entry(pass).group_size, axis, threads)]
+            // The passes that a mesh pipeline adds have no size in the text.
+            let size = Some(&plan.entry(pass).group_size).filter(|size| !size.axes.is_empty());
+            size.map(|size| edits::group_size(sketch, size, axis, threads)).into_iter().collect()
         })
     };
     element("div", "control local", [text("span", "", "numthreads"), fields("numthreads", 3, 1, size, set)])

@@ -26,7 +26,11 @@ impl Place {
 
     fn change(self, change: impl FnOnce(&Plan, &mut Dispatch) + 'static) {
         change_list(self.app, move |plan, passes| {
-            passes.get_mut(self.index).into_iter().zip([change]).for_each(|(pass, change)| change(plan, pass))
+            passes
+                .get_mut(edits::line_of(plan, self.index))
+                .into_iter()
+                .zip([change])
+                .for_each(|(pass, change)| change(plan, pass))
         });
     }
 
@@ -52,8 +56,11 @@ pub fn panel(app: App) -> AnyView {
         app.runtime.with_plan(shape).unwrap_or_default()
     };
     let list = keyed(shape, move || {
-        let rows =
-            |plan: &Plan| Some(limited((0..plan.passes.len()).map(|index| row(Place { app, index }, plan))));
+        let rows = |plan: &Plan| {
+            let own: Vec<_> =
+                (0..plan.passes.len()).filter(|&index| !plan.follows(&plan.passes[index])).collect();
+            Some(limited(own.into_iter().map(|index| row(Place { app, index }, plan))))
+        };
         element("ol", "passes", app.runtime.with_plan(rows).unwrap_or_default())
     });
     let add = move || {
@@ -77,8 +84,8 @@ pub fn panel(app: App) -> AnyView {
 }
 
 fn row(place: Place, plan: &Plan) -> AnyView {
-    let (Place { app, index }, count) = (place, plan.passes.len());
-    let number = index + 1;
+    let (Place { app, index }, count) = (place, edits::dispatches(plan).len());
+    let (number, line) = (index + 1, edits::line_of(plan, index));
     let choose = button(number.to_string(), move || app.threads.choose_pass(index))
         .class("number")
         .pressed(move || app.threads.pass.get() == index);
@@ -104,18 +111,18 @@ fn row(place: Place, plan: &Plan) -> AnyView {
         let Some(to) = to.filter(|&to| to < count) else { return element("span", "gap", []) };
         let shift = move || {
             change_list(app, move |_, passes| {
-                if index.max(to) < passes.len() {
-                    passes.swap(index, to);
+                if line.max(to) < passes.len() {
+                    passes.swap(line, to);
                 }
             });
         };
         button(format!("Move pass {number} {word}"), shift).icon_only(icon).view()
     };
     let remove =
-        move || change_list(app, move |_, passes| drop((index < passes.len()).then(|| passes.remove(index))));
+        move || change_list(app, move |_, passes| drop((line < passes.len()).then(|| passes.remove(line))));
     let remove =
         (count > 1).then(|| button(format!("Remove pass {number}"), remove).icon_only(Icon::Close).view());
-    let actions = [shift("up", Icon::Up, index.checked_sub(1)), shift("down", Icon::Down, Some(number))];
+    let actions = [shift("up", Icon::Up, line.checked_sub(1)), shift("down", Icon::Down, Some(line + 1))];
     let line = [
         choose.view(),
         element("div", "row grow", controls),

@@ -61,6 +61,9 @@ pub fn view(app: App) -> AnyView {
             .get_untracked()
             .filter(|shown| !has_threads.get_untracked() && is_within(cell, shown.extent));
         app.inspector.cell.set(own.map(|shown| (shown.resource, flatten(cell, shown.extent))));
+        if own.is_some_and(|shown| crate::mesh::draws_into(app, shown.resource)) {
+            app.layout.panel.set(crate::mesh::PANEL);
+        }
         if has_threads.get_untracked() { threads.choose(cell) } else { own_cell.set(cell) }
     };
     let viewport =

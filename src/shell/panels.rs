@@ -28,6 +28,12 @@ pub const PANELS: &[Panel] = &[
         applies: |_| true,
     },
     Panel {
+        id: crate::mesh::PANEL,
+        title: "Mesh",
+        view: later_view!(crate::mesh::panel),
+        applies: crate::mesh::applies,
+    },
+    Panel {
         id: inspector::WRITERS,
         title: "Writers",
         view: later_view!(inspector::writers::panel),

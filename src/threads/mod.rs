@@ -83,7 +83,11 @@ impl Threads {
             (RwSignal::new(None), RwSignal::new(None), RwSignal::new(None));
         let pass = Memo::new(move |_| {
             let pass = runtime.with_plan(|plan| {
-                pass_choice.get().filter(|&index| index < plan.passes.len()).or_else(|| pass_that_draws(plan))
+                pass_choice
+                    .get()
+                    .filter(|&index| index < plan.passes.len())
+                    .or_else(|| plan.mesh_launch())
+                    .or_else(|| pass_that_draws(plan))
             });
             pass.unwrap_or_default()
         });
@@ -127,7 +131,9 @@ impl Threads {
             chosen,
             colouring: RwSignal::new(Colouring::None),
             lanes: RwSignal::new(32),
-            y_up: Memo::new(move |_| y_up_choice.get().unwrap_or(is_hlsl.get())),
+            y_up: Memo::new(move |_| {
+                y_up_choice.get().unwrap_or(runtime.with_plan(|plan| Some(plan.is_bottom_up())) == Some(true))
+            }),
             y_up_choice,
             shown_choice: RwSignal::new(None),
             naming,

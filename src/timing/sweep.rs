@@ -165,7 +165,8 @@ impl Sweep<'_> {
     /// The passes of `resized`, with counts that give each its old threads where `cover` does not.
     fn recounted(&self, resized: &Plan) -> Vec<threadlens_plan::sketch::Dispatch> {
         let (plan, mut dispatches) = (&self.original.plan, edits::dispatches(resized));
-        for ((dispatch, new), old) in dispatches.iter_mut().zip(&resized.passes).zip(&plan.passes) {
+        let own = resized.passes.iter().zip(&plan.passes).filter(|(new, _)| !resized.follows(new));
+        for (dispatch, (new, old)) in dispatches.iter_mut().zip(own) {
             if let Some((before, after)) = plan.launch(old).zip(resized.launch(new)) {
                 let wanted = Launch::covering(after.size, grid(plan, old, before));
                 if wanted != after {

@@ -19,7 +19,8 @@ impl Buffers {
     pub async fn read(engine: &dyn Engine, plan: &Plan) -> Result<Self, Halt> {
         let mut buffers = Vec::new();
         for (id, resource) in plan.resources.iter().enumerate() {
-            if let Form::Buffer { ty, .. } = &resource.form {
+            let is_internal = plan.mesh_pipeline().is_some_and(|mesh| mesh.owns(id));
+            if let (Form::Buffer { ty, .. }, false) = (&resource.form, is_internal) {
                 let bytes = engine.read(id, 0..ty.size).await?;
                 buffers.push(Buffer { name: resource.declared.name.clone(), ty: ty.clone(), bytes });
             }

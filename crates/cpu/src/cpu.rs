@@ -196,9 +196,9 @@ impl Loaded {
 
 fn lower_all(code: Code, plan: &Plan, probes: Option<Probes>) -> Result<Rc<[Rc<Program>]>, Vec<Finding>> {
     let lowered = plan.kernels.iter().map(|kernel| match kernel.entry.draws() {
- true => Ok(Rc::default()),
- false => lower(code, plan, kernel, probes).map(Rc::new),
-});
+        true => Ok(Rc::default()),
+        false => lower(code, plan, kernel, probes).map(Rc::new),
+    });
     lowered.collect::<Result<_, _>>().map_err(|refusal| vec![*refusal])
 }
 

@@ -27,13 +27,21 @@ pub struct Frame {
     /// The command that is under way, or the next.
     position: usize,
     pub run: Option<Run>,
+    drawing: Drawing,
     /// Those launched so far.
     threads: u128,
 }
 
 impl Frame {
     pub fn new(inputs: Inputs, commands: Vec<Command>) -> Self {
-        Self { inputs, commands: commands.into(), position: 0, run: None, drawing: Drawing::default(), threads: 0 }
+        Self {
+            inputs,
+            commands: commands.into(),
+            position: 0,
+            run: None,
+            drawing: Drawing::default(),
+            threads: 0,
+        }
     }
 
     pub fn progress(&self, plan: &Plan) -> f32 {
@@ -65,10 +73,12 @@ impl Frame {
                     context.slots[to_slot] = context.slots[from_slot].clone();
                     self.position += 1;
                 }
-(Command::Dispatch { pass, slots, .. }, _) if loaded.plan.entry(&loaded.plan.passes[pass]).draws() => {
- self.position += usize::from(self.drawing.advance(&loaded.plan, &slots, context));
-}
-(Command::Dispatch { pass, repeat, slots }, None) => {
+                (Command::Dispatch { pass, slots, .. }, _)
+                    if loaded.plan.entry(&loaded.plan.passes[pass]).draws() =>
+                {
+                    self.position += usize::from(self.drawing.advance(&loaded.plan, &slots, context));
+                }
+                (Command::Dispatch { pass, repeat, slots }, None) => {
                     self.run = self.begin_dispatch(loaded, observed, (pass, repeat, slots), context)?;
                     self.position += usize::from(self.run.is_none());
                 }
@@ -84,10 +94,10 @@ impl Frame {
                     if let Some(observer) = context.observer.as_deref_mut().filter(|_| run.is_observed) {
                         observer.dispatch_ended();
                     }
-if let Some(overflow) = mesh_overflow(&loaded.plan, pass, &slots, context.slots) {
- return Err(overflow.into());
-}
-(self.run, self.position) = (None, self.position + 1);
+                    if let Some(overflow) = mesh_overflow(&loaded.plan, pass, &slots, context.slots) {
+                        return Err(overflow.into());
+                    }
+                    (self.run, self.position) = (None, self.position + 1);
                 }
             }
             if context.observer.as_deref_mut().is_some_and(|observer| observer.wants_pause()) {

@@ -74,6 +74,7 @@ impl Depth {
             format: DEPTH_FORMAT,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
+            texture_binding_view_dimension: None,
         });
         Some(Self(texture.create_view(&Default::default())))
     }

@@ -79,13 +79,13 @@ impl Painter {
         let survey = is_automatic.then(|| {
             let bindings =
                 vec![binding(0, uniform(false)), binding(1, storage(false)), binding(2, brush.source)];
-            let recipe = Recipe { entry: "survey".to_owned(), constants: Vec::new(), bindings };
+            let recipe = Recipe { entry: "survey".to_owned(), constants: Vec::new(), bindings, draws: None };
             context.pipelines.borrow_mut().pipeline(&context.device, &brush.wgsl, recipe)
         });
         if let Some(survey) = &survey {
             encoder.clear_buffer(&self.extremes, 0, None);
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&survey.compute);
+            survey.set_on(&mut pass);
             pass.set_bind_group(0, &bind(&survey.layout, 1), &[]);
             pass.dispatch_workgroups(SURVEY_GROUPS, 1, 1);
         }

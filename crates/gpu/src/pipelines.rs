@@ -83,6 +83,13 @@ fn take_or_make_room<T>(recent: &mut Vec<T>, most: usize, wanted: impl FnMut(&T)
 }
 
 impl Pipeline {
+    /// Leaves the pass as it is where this is a render pipeline.
+    pub fn set_on(&self, pass: &mut wgpu::ComputePass) {
+        if let Code::Compute(pipeline) = &self.code {
+            pass.set_pipeline(pipeline);
+        }
+    }
+
     fn new(device: &wgpu::Device, module: &wgpu::ShaderModule, recipe: Recipe) -> Self {
         let (layout, whole) = layouts(device, &recipe.bindings);
         let constants: Vec<_> = recipe.constants.iter().map(|(key, value)| (key.as_str(), *value)).collect();

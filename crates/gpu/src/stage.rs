@@ -6,7 +6,6 @@ use threadlens_plan::mesh::Summary;
 use threadlens_plan::{Command, Inputs, Plan, Playhead, Report, ResourceId};
 
 use crate::context::Context;
-use crate::pipelines::Code;
 use crate::program::Program;
 use crate::record::{BindGroups, Recorder};
 use crate::slot::Slot;
@@ -86,11 +85,7 @@ impl Stage {
         let mut encoder = context.encoder();
         let Some(due) = &self.opening else { return encoder };
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        for pipeline in &self.program.pipelines {
-            if let Code::Compute(pipeline) = &pipeline.code {
-                pass.set_pipeline(pipeline);
-            }
-        }
+        self.program.pipelines.iter().for_each(|pipeline| pipeline.set_on(&mut pass));
         drop(pass);
         for &resource in due {
             if let Some(slot) = self.slot(resource) {

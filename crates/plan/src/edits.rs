@@ -75,7 +75,7 @@ pub fn pass(sketch: &Sketch, plan: &Plan, index: usize, change: impl FnOnce(&mut
 
 /// Which of the [`dispatches`] stands for a pass.
 pub fn line_of(plan: &Plan, pass: usize) -> usize {
-    plan.passes[..=pass].iter().filter(|pass| !plan.follows(pass)).count().saturating_sub(1)
+    plan.passes.iter().take(pass + 1).filter(|pass| !plan.follows(pass)).count().saturating_sub(1)
 }
 
 pub fn dispatches(plan: &Plan) -> Vec<Dispatch> {

@@ -151,7 +151,7 @@ impl Output {
         // Equal values may collide by design, as in a sieve, unless there was exactly one for each cell.
         let has_collided = races
             .collision(judge, resource)
-            .is_some_and(|is_harmful| is_harmful || (follows_ids && self.writes == memory.cells.into()));
+            .is_some_and(|is_harmful| is_harmful || (follows_ids && self.writes == u64::from(memory.cells)));
         let first = memory.cell_name(self.written.zeroes().next()? as u32);
         let (reason, is_mistake) = match &shortfall {
             _ if has_collided => (

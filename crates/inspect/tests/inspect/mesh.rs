@@ -11,7 +11,8 @@ const TRIANGLE: &str = include_str!("../../../../shaders/mesh-triangle.wgsl");
 fn check(right: &str, wrong: &str, (kind, count, blamed): (FindingKind, u64, &str)) {
     let text = TRIANGLE.replace(right, wrong);
     let line = text.lines().position(|line| line.contains(blamed)).unwrap() as u32 + 1;
-    let found: Vec<_> = findings(&text).iter().map(|finding| (finding.kind, finding.count, lines(&text, finding))).collect();
+    let found: Vec<_> =
+        findings(&text).iter().map(|finding| (finding.kind, finding.count, lines(&text, finding))).collect();
     assert_eq!(found, [(kind, Some(count), vec![line])]);
 }
 
@@ -29,5 +30,9 @@ fn counts_past_the_declared_maximum() {
 #[test]
 fn vertices_and_primitives_that_no_thread_wrote() {
     check("@workgroup_size(3)", "@workgroup_size(1)", (FindingKind::MeshUnwritten, 2, "vertex_count = 3"));
-    check("output.triangles[0].corners = vec3(0, 1, 2);", "", (FindingKind::MeshUnwritten, 1, "triangle_count = 1"));
+    check(
+        "output.triangles[0].corners = vec3(0, 1, 2);",
+        "",
+        (FindingKind::MeshUnwritten, 1, "triangle_count = 1"),
+    );
 }

@@ -67,8 +67,16 @@ impl Summary {
     pub fn read(bytes: &[u8]) -> Self {
         let [task_groups, mesh_groups] = words(bytes, 32);
         // Mesh groups may run before the gathering or after it.
-let [primitives, drawn] = [52, 56].map(|offset| word(bytes, offset).wrapping_add(word(bytes, offset + 8)));
-Self { task_groups, mesh_groups, grid: words(bytes, 40), dispatch: words(bytes, 0), primitives, drawn }
+        let [primitives, drawn] =
+            [52, 56].map(|offset| word(bytes, offset).wrapping_add(word(bytes, offset + 8)));
+        Self {
+            task_groups,
+            mesh_groups,
+            grid: words(bytes, 40),
+            dispatch: words(bytes, 0),
+            primitives,
+            drawn,
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 //! they are part of the format.
 
 mod limits;
-mod model;
 mod mesh;
+mod model;
 mod passes;
 mod resources;
 mod values;
@@ -41,7 +41,12 @@ pub fn resolve(
         language: translation.language,
         resources,
         kernels,
-        entry_names: translation.entries.iter().filter(|entry| !resolver.follows(entry)).map(|entry| entry.name.clone()).collect(),
+        entry_names: translation
+            .entries
+            .iter()
+            .filter(|entry| !resolver.follows(entry))
+            .map(|entry| entry.name.clone())
+            .collect(),
         passes,
         show: None,
         animates: false,

@@ -53,10 +53,12 @@ fn every_example_matches_real_mesh_shading() {
 
 #[test]
 fn culling_changes_the_counts_and_not_the_picture() {
-    let switched: Vec<_> = examples().into_iter().filter(|(_, text)| text.contains("//! set cull 1")).collect();
+    let switched: Vec<_> =
+        examples().into_iter().filter(|(_, text)| text.contains("//! set cull 1")).collect();
     assert!(!switched.is_empty());
     for (name, text) in switched {
-        let [culled, whole] = [text.clone(), text.replace("//! set cull 1", "//! set cull 0")].map(|text| Rig::after(&text, 1));
+        let [culled, whole] =
+            [text.clone(), text.replace("//! set cull 1", "//! set cull 0")].map(|text| Rig::after(&text, 1));
         assert!(culled.summary().mesh_groups < whole.summary().mesh_groups, "{name}");
         assert!(culled.summary().drawn < whole.summary().drawn, "{name}");
         assert!(culled.pixels() == whole.pixels(), "{name}");
@@ -143,7 +145,8 @@ fn a_primitive_can_be_coloured_by_the_thread_that_made_it() {
 
 #[test]
 fn an_endless_loop_in_a_fragment_shader_is_stopped() {
-    let endless = "var red = vertex.colour.r;\n  while red >= 0 { red = fract(red + 0.1); }\n  return vec4(red);";
+    let endless =
+        "var red = vertex.colour.r;\n  while red >= 0 { red = fract(red + 0.1); }\n  return vec4(red);";
     let mut rig = Rig::new();
     rig.load(&example("mesh-triangle").replace("return vec4(vertex.colour, 1);", endless), false);
     let (finding, line) = rig.stop();
@@ -152,12 +155,15 @@ fn an_endless_loop_in_a_fragment_shader_is_stopped() {
 
 #[test]
 fn sizes_past_direct3d_s_limits_get_a_warning_each() {
-    let text = (FAMILIES.replace("@workgroup_size(2)", "@workgroup_size(129)").replace("<u32, 5>", "<u32, 4100>"))
-        .replace("<Vertex, 3>", "<Vertex, 257>")
-        .replace("<Triangle, 1>", "<Triangle, 300>");
+    let text =
+        (FAMILIES.replace("@workgroup_size(2)", "@workgroup_size(129)").replace("<u32, 5>", "<u32, 4100>"))
+            .replace("<Vertex, 3>", "<Vertex, 257>")
+            .replace("<Triangle, 1>", "<Triangle, 300>");
     let findings = Rig::new().build(&text).findings;
     for claim in ["129 threads", "257 vertices", "300 primitives", "16,412 bytes"] {
-        let warns = findings.iter().any(|finding| finding.severity == Severity::Warning && finding.message.contains(claim));
+        let warns = findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Warning && finding.message.contains(claim));
         assert!(warns, "{claim}: {findings:#?}");
     }
 }

@@ -26,7 +26,8 @@ impl Reference {
             experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         };
-        let (device, queue) = block_on(adapter.request_device(&descriptor)).expect("this test needs mesh shading");
+        let (device, queue) =
+            block_on(adapter.request_device(&descriptor)).expect("this test needs mesh shading");
         Self { device, queue }
     }
 
@@ -35,24 +36,51 @@ impl Reference {
         let (plan, device) = (rig.plan.as_ref().unwrap(), &self.device);
         let pipeline = self.pipeline(rig);
         let buffers = self.buffers(rig);
-        let entries = buffers.iter().map(|(binding, buffer)| wgpu::BindGroupEntry { binding: *binding, resource: buffer.as_entire_binding() });
+        let entries = buffers.iter().map(|(binding, buffer)| wgpu::BindGroupEntry {
+            binding: *binding,
+            resource: buffer.as_entire_binding(),
+        });
         let entries: Vec<_> = entries.collect();
         let group = (!entries.is_empty()).then(|| {
-            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries })
+            device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &pipeline.get_bind_group_layout(0),
+                entries: &entries,
+            })
         });
 
         let [width, height, _] = rig.resource("picture").1.extent();
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let [colour, depth] = [TextureFormat::Rgba8Unorm, TextureFormat::Depth32Float].map(|format| {
-            let (dimension, usage) = (wgpu::TextureDimension::D2, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
-            let descriptor = wgpu::TextureDescriptor { label: None, size, mip_level_count: 1, sample_count: 1, dimension, format, usage, view_formats: &[] };
+            let (dimension, usage) =
+                (wgpu::TextureDimension::D2, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+            let descriptor = wgpu::TextureDescriptor {
+                label: None,
+                size,
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension,
+                format,
+                usage,
+                view_formats: &[],
+                texture_binding_view_dimension: None,
+            };
             device.create_texture(&descriptor).create_view(&Default::default())
         });
         let [r, g, b, a] = BACKGROUND.map(|level| f64::from(level) / 255.0);
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment { view: &colour, depth_slice: None, resolve_target: None, ops: cleared(wgpu::Color { r, g, b, a }) })],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment { view: &depth, depth_ops: Some(cleared(1.0)), stencil_ops: None }),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &colour,
+                depth_slice: None,
+                resolve_target: None,
+                ops: cleared(wgpu::Color { r, g, b, a }),
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &depth,
+                depth_ops: Some(cleared(1.0)),
+                stencil_ops: None,
+            }),
             ..Default::default()
         });
         pass.set_pipeline(&pipeline);
@@ -62,9 +90,18 @@ impl Reference {
         drop(pass);
 
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-        let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size: (4 * width * height).into(), usage, mapped_at_creation: false });
+        let buffer = &device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: (4 * width * height).into(),
+            usage,
+            mapped_at_creation: false,
+        });
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
-        encoder.copy_texture_to_buffer(colour.texture().as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, size);
+        encoder.copy_texture_to_buffer(
+            colour.texture().as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            size,
+        );
         self.queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
         device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
@@ -83,8 +120,16 @@ impl Reference {
         self.device.create_mesh_pipeline(&wgpu::MeshPipelineDescriptor {
             label: None,
             layout: None,
-            task: name(Stage::Task).map(|name| wgpu::TaskState { module, entry_point: Some(name), compilation_options: Default::default() }),
-            mesh: wgpu::MeshState { module, entry_point: name(Stage::Mesh), compilation_options: Default::default() },
+            task: name(Stage::Task).map(|name| wgpu::TaskState {
+                module,
+                entry_point: Some(name),
+                compilation_options: Default::default(),
+            }),
+            mesh: wgpu::MeshState {
+                module,
+                entry_point: name(Stage::Mesh),
+                compilation_options: Default::default(),
+            },
             primitive: wgpu::PrimitiveState { topology, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: TextureFormat::Depth32Float,
@@ -94,7 +139,12 @@ impl Reference {
                 bias: Default::default(),
             }),
             multisample: Default::default(),
-            fragment: Some(wgpu::FragmentState { module, entry_point: name(Stage::Draw), compilation_options: Default::default(), targets: &[Some(TextureFormat::Rgba8Unorm.into())] }),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: name(Stage::Draw),
+                compilation_options: Default::default(),
+                targets: &[Some(TextureFormat::Rgba8Unorm.into())],
+            }),
             multiview: None,
             cache: None,
         })
@@ -105,11 +155,20 @@ impl Reference {
         let plan = rig.plan.as_ref().unwrap();
         let passes = || plan.passes.iter().filter(|pass| plan.entry(pass).mesh_stage().is_some());
         let is_used = |id| passes().any(|pass| plan.entry(pass).uses.iter().any(|used| used.resource == id));
-        let own = plan.resources.iter().enumerate().filter(|&(id, resource)| resource.declared.span.is_some() && is_used(id));
+        let own = plan
+            .resources
+            .iter()
+            .enumerate()
+            .filter(|&(id, resource)| resource.declared.span.is_some() && is_used(id));
         own.map(|(id, resource)| {
             let mut contents = vec![0; resource.form.byte_size().next_multiple_of(16) as usize];
-            match (&resource.form, passes().flat_map(|pass| &pass.uniforms).find(|block| block.resource == id)) {
-                (Form::Uniform(_), Some(block)) => plan.write_uniform(block, &Inputs::at_frame(rig.frame - 1), 0, &mut contents),
+            match (
+                &resource.form,
+                passes().flat_map(|pass| &pass.uniforms).find(|block| block.resource == id),
+            ) {
+                (Form::Uniform(_), Some(block)) => {
+                    plan.write_uniform(block, &Inputs::at_frame(rig.frame - 1), 0, &mut contents)
+                }
                 _ => contents = rig.bytes(&resource.declared.name),
             }
             let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE;
@@ -128,7 +187,12 @@ fn cleared<T>(value: T) -> wgpu::Operations<T> {
 /// leaves out the member and each line that assigns to it.
 fn without_primitive_culling(text: &str) -> String {
     const BUILTIN: &str = "@builtin(cull_primitive)";
-    let Some((member, _)) = text.split_once(BUILTIN).and_then(|(_, rest)| rest.split_once(':')) else { return text.to_owned() };
+    let Some((member, _)) = text.split_once(BUILTIN).and_then(|(_, rest)| rest.split_once(':')) else {
+        return text.to_owned();
+    };
     let assignment = format!(".{} = ", member.trim());
-    text.lines().filter(|line| !line.contains(BUILTIN) && !line.contains(&assignment)).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .filter(|line| !line.contains(BUILTIN) && !line.contains(&assignment))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
