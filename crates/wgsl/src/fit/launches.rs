@@ -13,7 +13,7 @@ use crate::syntax::{DeclId, Tree};
 /// second on any device.
 const THREAD_OPERATIONS: f64 = (1u64 << 26) as f64;
 /// What a frame may do, on a GPU and on a software device. The latter is slower, but has no watchdog.
-const FRAME_OPERATIONS: [f64; 2] = [(1u64 << 39) as f64, (1u64 << 37) as f64];
+pub(super) const FRAME_OPERATIONS: [f64; 2] = [(1u64 << 39) as f64, (1u64 << 37) as f64];
 /// A frame is stopped once it is this part of its budget ahead of its threads' shares.
 const OVERDRAFT: f64 = 1.0 / 32.0;
 /// No thread's share is more than this part of its own budget, so that a launch of few threads, all of

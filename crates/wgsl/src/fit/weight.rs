@@ -4,11 +4,11 @@ use threadlens_plan::*;
 
 use super::Job;
 use super::costs::call_costs;
+use super::launches::FRAME_OPERATIONS;
 use crate::syntax::Tree;
 
-/// On a GPU and on a software device. The estimate counts both arms of every branch, so a frame that
-/// is let through may well be lighter.
-const MOST_OPERATIONS: [u128; 2] = [1 << 40, 1 << 36];
+/// The estimate counts both arms of every branch, so it may pass a frame's budget by this factor.
+const LEEWAY: u128 = 2;
 
 pub(super) fn refusal(job: Job, tree: &Tree) -> Option<Finding> {
     let (plan, is_software) = (job.plan, job.device.is_software);
@@ -20,7 +20,7 @@ pub(super) fn refusal(job: Job, tree: &Tree) -> Option<Finding> {
     };
     let weights = || plan.passes.iter().filter_map(weigh);
     let total: u128 = weights().map(|(operations, ..)| operations).sum();
-    let needed = total.div_ceil(MOST_OPERATIONS[usize::from(is_software)]);
+    let needed = total.div_ceil(LEEWAY * FRAME_OPERATIONS[usize::from(is_software)] as u128);
     let (_, threads, each, span) = weights().max().filter(|_| needed > plan.budget.into())?;
     let message = format!(
         "{} threads of up to {} operations each could hold the GPU for so long that the browser drops it. \
