@@ -282,6 +282,7 @@ impl<'a> Planner<'a> {
             variables: Vec::new(),
             notes: Vec::new(),
             keywords: Vec::new(),
+            mesh: None,
         };
         let (plan, findings) = resolve(&self.sketch, &translation, &self.device.limits, self.assets);
         (translation, plan, findings)
