@@ -4,8 +4,8 @@ export default defineConfig({
   testDir: "browser",
   outputDir: "../test-results",
   fullyParallel: true,
-  // SwiftShader keeps a second core busy for each browser.
-  workers: "50%",
+  // SwiftShader spreads each browser over all cores.
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   timeout: 60_000,

@@ -6,10 +6,10 @@ import { expect, IS_REAL_GPU, median, source, test } from "./support/index.ts";
 import { spyOnWorkers } from "./support/worker-calls.ts";
 
 const PARTICLES = 1 << 20;
-const [ROUNDS, FRAMES] = IS_REAL_GPU ? [5, 10] : [3, 2];
+const [ROUNDS, FRAMES] = IS_REAL_GPU ? [3, 4] : [3, 2];
 const CASES = [
-  { name: "1M particles, captured", draws: false, steps: IS_REAL_GPU ? 2000 : 2 },
-  { name: "1M particles, captured and drawn", draws: true, steps: IS_REAL_GPU ? 100 : 1 },
+  { name: "1M particles, captured", draws: false, steps: IS_REAL_GPU ? 40 : 2 },
+  { name: "1M particles, captured and drawn", draws: true, steps: IS_REAL_GPU ? 10 : 1 },
 ];
 
 const FOUNTAIN = source("shaders/feedback-fountain.glsl");

@@ -1,6 +1,6 @@
 // The HLSL front end as wasm. Its GPU times are in `cargo bench -p threadlens-hlsl`.
 
-import { median, source, test } from "./support/index.ts";
+import { expect, median, source, test } from "./support/index.ts";
 import { spyOnWorkers, timeCall } from "./support/worker-calls.ts";
 
 function longShader(): string {
@@ -20,6 +20,8 @@ void Main(uint2 id : SV_DispatchThreadID)
 test("translating 500 lines", async ({ app, page, record }) => {
   await spyOnWorkers(page);
   await app.run(longShader());
+  await app.editor.press("ControlOrMeta+End");
+  await expect(app.editor).toContainText("SEED = 0.5");
   await app.select("SEED = 0.5");
   await page.keyboard.press("ArrowRight");
   const times = [];

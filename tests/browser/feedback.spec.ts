@@ -211,7 +211,7 @@ test.describe(() => {
     const painter = shader("", "precision highp float;\nout vec4 c;\nvoid main() {\nc = vec4(0);\ndo { c.x += 1.0; } while (c.y < 1.0);\nif (c.x > 9.0) discard;\n}");
     for (const [text, message] of [
       [counting("while (gl_VertexID == 321) o += 1.0;"), /line 6.*endless in vertex 321/],
-      [counting("for (;;) {\nfor (int i = 0; i < 3; i++) o += 1.0; }"), /line 6.*endless/],
+      [counting("\nfor (; o >= 0.0;) {\nfor (int i = 0; i < 3; i++) o += 1.0; }"), /line 7.*endless/],
       [counting("") + painter, /line 14.*endless/],
     ] as const) {
       await app.setText(text);

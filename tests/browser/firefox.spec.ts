@@ -18,7 +18,7 @@ test("in Firefox: the first screen, an edit, a finding, a link, HLSL and an exer
 
     await app.field("Groups X").press("ArrowDown");
     await expect(app.arithmetic).toContainText("2,048 texels left out");
-    await expect(app.findings).toContainText(["2,048 texels are never written"]);
+    await expect(app.findings).toContainText(["2,048 texels of image are never written"]);
     await app.append("oops");
     await expect(app.status).toContainText("Old picture");
     await page.reload();

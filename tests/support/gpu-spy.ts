@@ -20,13 +20,13 @@ declare global {
 function install() {
   const spy: GpuSpy = (globalThis.gpuSpy = { calls: {}, devices: [], objects: new Set() });
   if (!navigator.gpu) return;
-  const watch = <Owner extends object>(prototype: Owner, name: string, after?: (owner: Owner, result: never) => void) => {
+  const watch = <Owner extends object>(prototype: Owner, name: string, after?: (owner: Owner, result: never, first: never) => void) => {
     const original = Reflect.get(prototype, name) as (...parts: unknown[]) => never;
     spy.calls[name] = 0;
     Reflect.set(prototype, name, function (this: Owner, ...parts: unknown[]) {
       spy.calls[name]!++;
       const result = original.apply(this, parts);
-      after?.(this, result);
+      after?.(this, result, parts[0] as never);
       return result;
     });
   };
@@ -42,8 +42,9 @@ function install() {
     watch(prototype, "destroy", (owner) => spy.objects.delete(references.get(owner)!));
   }
 
+  // Showing a buffer takes a pass of its own, which is not a frame of the sketch.
   let hasComputed = false;
-  watch(GPUCommandEncoder.prototype, "beginComputePass", () => (hasComputed = true));
+  watch(GPUCommandEncoder.prototype, "beginComputePass", (_, __, pass?: GPUComputePassDescriptor) => (hasComputed ||= pass?.label !== "display"));
   watch(GPUQueue.prototype, "submit", (queue) => {
     if (hasComputed) spy.onCompute?.(queue);
     hasComputed = false;

@@ -12,7 +12,7 @@ use crate::pipelines::{Recipe, binding, layouts, storage, uniform};
 use crate::slot::Slot;
 
 const LOOK_BYTES: u64 = 144;
-const SURVEY_GROUPS: u32 = 64;
+const SURVEY_GROUPS: u32 = 512;
 
 pub(crate) struct Painter {
     look: Buffer,
@@ -84,7 +84,10 @@ impl Painter {
         });
         if let Some(survey) = &survey {
             encoder.clear_buffer(&self.extremes, 0, None);
-            let mut pass = encoder.begin_compute_pass(&Default::default());
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: Some("display"),
+                ..Default::default()
+            });
             survey.set_on(&mut pass);
             pass.set_bind_group(0, &bind(&survey.layout, 1), &[]);
             pass.dispatch_workgroups(SURVEY_GROUPS, 1, 1);

@@ -10,6 +10,7 @@ export function timeFrames(page: Page, frames: number): Promise<number[]> {
     const { beginComputePass } = GPUCommandEncoder.prototype;
     let [frame, isFirst] = [0, true];
     GPUCommandEncoder.prototype.beginComputePass = function (descriptor) {
+      if (descriptor?.label === "display") return beginComputePass.call(this, descriptor);
       const beginningOfPassWriteIndex = isFirst ? 2 * frame : undefined;
       isFirst = false;
       return beginComputePass.call(this, {
