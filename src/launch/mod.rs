@@ -75,7 +75,10 @@ fn group_size(app: App) -> AnyView {
 fn group_counts(app: App) -> AnyView {
     let counts = Memo::new(move |_| app.threads.grid.get().launch.groups);
     let set_groups = move |groups: Groups| {
-        edit_pass(app, move |sketch, plan, index, _| {
+        edit_pass(app, move |sketch, plan, index, pass| {
+            if plan.follows(pass) {
+                return Vec::new();
+            }
             edits::pass(sketch, plan, index, |dispatch| dispatch.groups = groups)
         });
     };

@@ -84,8 +84,12 @@ pub fn panel(app: App) -> AnyView {
         }))
     });
     pick::follow_clicks(panel);
-    let remark = element("p", "muted", [live_text(move || panel.remark.get())]);
-    element("div", "stack mesh", [counts(panel), controls(app), remark, tree::view(panel)])
+    let remark = element("span", "muted", [live_text(move || panel.remark.get())]);
+    let rows = [
+        element("div", "row spread", [counts(panel), controls(app)]),
+        element("div", "row", [remark, tree::maker(panel)]),
+    ];
+    element("div", "stack mesh", rows.into_iter().chain([tree::view(panel)]))
 }
 
 async fn read(app: App, built: Arc<Built>, choice: Choice) -> Option<Reading> {

@@ -28,8 +28,7 @@ pub(super) fn follow_clicks(panel: Panel) {
             let [width, height, _] = built.plan.resources[picture].form.extent();
             let [x, y, _] = unflatten(cell, [width, height, 1]);
             let found = nearest(app, &built.plan, [width, height], [x, y]).await;
-            let remark =
-                found.map_or(format!("Nothing is drawn at ({x}, {y})."), |_| format!("At ({x}, {y}):"));
+            let remark = found.map_or(format!("Nothing is drawn at ({x}, {y})."), |_| String::new());
             panel.remark.try_set(remark);
             panel
                 .choice

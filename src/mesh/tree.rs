@@ -106,11 +106,13 @@ fn mesh_group(panel: Panel) -> AnyView {
             )
         }),
     ];
-    let is_chosen = move || panel.with(|reading, _| reading.choice.primitive.is_some());
     let makers = move || {
         panel.with(made).iter().map(|made| format!("{} {},", made.thread, made.vertices.is_some())).collect()
     };
-    node(line, [when(is_chosen, move || primitive(panel)), keyed(makers, move || threads(panel))])
+    node(
+        line,
+        [when(move || has_primitive(panel), move || corners(panel)), keyed(makers, move || threads(panel))],
+    )
 }
 
 fn made(reading: &Reading, geometry: Geometry) -> Vec<MadePrimitive> {
@@ -141,13 +143,29 @@ fn threads(panel: Panel) -> AnyView {
     node((0..=last).filter_map(thread), [])
 }
 
-fn primitive(panel: Panel) -> AnyView {
-    let name = words(panel, "b", |reading, geometry| {
-        let (number, thread) = (reading.choice.primitive.unwrap_or(0), chosen(reading, geometry).thread);
-        format!("Thread {thread} made {} {number}", geometry.pipeline.primitive_noun())
-    });
-    let open =
-        move || debug(panel, Stage::Mesh, panel.with(|reading, geometry| chosen(reading, geometry).thread));
+fn has_primitive(panel: Panel) -> bool {
+    panel.with(|reading, _| reading.choice.primitive.is_some())
+}
+
+/// The thread that made the chosen primitive, and the way to it.
+pub(super) fn maker(panel: Panel) -> AnyView {
+    when(
+        move || has_primitive(panel),
+        move || {
+            let name = words(panel, "b", |reading, geometry| {
+                let (number, thread) =
+                    (reading.choice.primitive.unwrap_or(0), chosen(reading, geometry).thread);
+                format!("Thread {thread} made {} {number}", geometry.pipeline.primitive_noun())
+            });
+            let open = move || {
+                debug(panel, Stage::Mesh, panel.with(|reading, geometry| chosen(reading, geometry).thread))
+            };
+            element("span", "field", [name, button("Debug this thread", open).view()])
+        },
+    )
+}
+
+fn corners(panel: Panel) -> AnyView {
     let corners = words(panel, "code", |reading, geometry| {
         let Some(vertices) = chosen(reading, geometry).vertices else { return "It is not drawn.".to_owned() };
         let corner = |&vertex: &u32| {
@@ -158,7 +176,7 @@ fn primitive(panel: Panel) -> AnyView {
         };
         vertices[..geometry.pipeline.corners() as usize].iter().map(corner).collect()
     });
-    node([name, button("Debug this thread", open).view()], [node([corners], [])])
+    node([corners], [])
 }
 
 /// Opens the debugger at a thread of the chosen task or mesh group.

@@ -3,6 +3,7 @@
 mod frames;
 mod generator;
 mod harness;
+mod mesh;
 mod observing;
 mod operators;
 mod random;

@@ -31,7 +31,12 @@ fn the_kernels_agree() {
 #[test]
 fn the_examples_agree() {
     for path in wgsl_files(&repository().join("shaders")) {
-        let differing = disagreements(&Built::new(&std::fs::read_to_string(&path).unwrap()), 2);
+        let text = std::fs::read_to_string(&path).unwrap();
+        // The CPU draws these in flat colours, and they have tests of their own.
+        if text.contains("@mesh(") {
+            continue;
+        }
+        let differing = disagreements(&Built::new(&text), 2);
         assert!(differing.iter().all(|(_, share)| *share < 3e-4), "{}: {differing:?}", path.display());
     }
 }
