@@ -1,11 +1,11 @@
 //! The page's side of the inspector. This file is what the rest of the page sees of it, and the only part
 //! that the first frame waits for.
 
-mod cells;
 pub mod checking;
 pub mod cost;
 pub mod debugger;
 mod frame;
+mod heat;
 pub mod watch;
 pub mod writers;
 

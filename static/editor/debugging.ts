@@ -8,7 +8,7 @@ import {
   type StateEffectType,
   StateField,
 } from "@codemirror/state";
-import { type BlockInfo, Decoration, EditorView, gutter, GutterMarker, keymap, lineNumbers } from "@codemirror/view";
+import { type BlockInfo, Decoration, EditorView, gutter, gutterLineClass, GutterMarker, keymap, lineNumbers } from "@codemirror/view";
 
 export type Breakpoint = [line: number, condition: string];
 export type Cost = [at: number, label: string, share: number, title: string];
@@ -89,15 +89,15 @@ function toggle(view: EditorView, at: number) {
 
 /** Includes the line numbers, since a click on one sets a breakpoint. */
 export function debugging(changed: (breakpoints: Breakpoint[]) => void): Extension {
-  const domEventHandlers = { click: (view: EditorView, line: BlockInfo) => toggle(view, line.from) };
-  const markers = (view: EditorView) =>
-    RangeSet.of(breakpointsIn(view.state).map(([line, condition]) => new Dot(condition).range(view.state.doc.line(line).from)));
+  const domEventHandlers = { mousedown: (view: EditorView, line: BlockInfo) => toggle(view, line.from) };
+  const markers = (state: EditorState) =>
+    RangeSet.of(breakpointsIn(state).map(([line, condition]) => new Dot(condition).range(state.doc.line(line).from)));
   return [
     dots,
     bars,
     current,
     lineNumbers({ domEventHandlers }),
-    gutter({ class: "breakpoints", markers, domEventHandlers }),
+    gutterLineClass.compute([dots, "doc"], markers),
     gutter({ class: "costs", markers: (view) => view.state.field(bars) }),
     EditorView.decorations.from(current),
     keymap.of([{ key: "F9", run: (view) => toggle(view, view.state.selection.main.head) }]),

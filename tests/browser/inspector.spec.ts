@@ -90,7 +90,10 @@ test("the debugger stops on conditions, steps both ways and shows values under t
   await expect(page.locator(".summary")).toContainText("with 4 of 32 lanes of wave 0");
   await app.button("Run to the next barrier").click();
   await expect(page.locator(".summary")).toContainText("line 15: thread 258 waits here until all 256 threads have arrived");
-  await expect(page.locator(".shared .caption")).toContainText("by thread 0 on line 14, no barrier since");
+  await expect(page.locator(".shared output")).toHaveText("[0] by index 0 on line 14, no barrier since.");
+  await app.field("Expression shown for all threads").fill("lid * 2");
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".lanes [aria-current]")).toHaveText("4");
   await page.keyboard.press("Shift+F10");
   await expect(page.locator(".summary")).toContainText("line 14");
 
@@ -118,10 +121,10 @@ test.describe(() => {
   test("costs are shown for each line, and groups on compute units", async ({ app, page }) => {
     await app.run(source("tests/cases/missing_guard.fixed.wgsl").replace("squares[gid.x]", "squares[gid.x * 37u % 100u]"));
     await app.openPanel("Cost");
-    await expect(app.panel.locator("tbody tr").last()).toHaveText(/^line 10100478%write squares: 3\.\d segments where 1 would do$/);
+    await expect(app.panel.locator("tbody tr").last()).toHaveText(/^line 10squares.*;100478%write squares: 3\.\d segments where 1 would do$/);
     await expect(page.locator(".costs [title]")).toHaveText(["128", "100"]);
     await app.button("Compute units").click();
     await expect(app.panel).toContainText("A group is cut into 2 waves.");
-    await expect(app.panel.locator(".resident")).toHaveCount(2);
+    await expect(app.panel.locator(".resident button")).toHaveCount(2);
   });
 });

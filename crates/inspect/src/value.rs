@@ -137,15 +137,19 @@ pub fn spell_exactly(scalar: Scalar, number: f64) -> String {
     if scalar == Scalar::Bool { (number != 0.0).to_string() } else { scalar.spell(number) }
 }
 
-/// Three figures of a float.
+/// To so many significant figures.
+pub fn rounded(number: f64, figures: usize) -> f64 {
+    format!("{number:.*e}", figures - 1).parse().unwrap_or(number)
+}
+
+/// About three figures of a float.
 fn spell_briefly(scalar: Scalar, number: f64) -> String {
     match number.abs() {
         _ if scalar == Scalar::Bool => if number != 0.0 { "T" } else { "F" }.to_owned(),
         size if !scalar.is_float() || size == 0.0 || !size.is_finite() => number.to_string(),
-        0.001..1e6 => {
-            let scale = 10_f64.powi((2 - number.abs().log10().floor() as i32).clamp(0, 3));
-            ((number * scale).round() / scale).to_string()
-        }
+        0.001..1.0 => ((number * 1000.0).round() / 1000.0).to_string(),
+        1.0..100.0 => rounded(number, 3).to_string(),
+        100.0..1e6 => number.round().to_string(),
         _ => format!("{number:.1e}"),
     }
 }

@@ -4,7 +4,7 @@ mod units;
 
 use leptos::prelude::*;
 use threadlens_plan::inspection::{AccessCost, LineCost, TouchKind};
-use threadlens_plan::{counted, thousands};
+use threadlens_plan::{Span, counted, thousands};
 use threadlens_protocol::inspector::Cost;
 
 use super::frame::{Asked, framed, line_link, present_text};
@@ -35,11 +35,7 @@ pub fn panel(app: App) -> AnyView {
     let controls = [
         element("span", "steps", [switch("Lines", false), switch("Compute units", true)]),
         choice("Lanes in a wave", LANES, app.threads.lanes),
-        text(
-            "span",
-            "muted hint",
-            "A model, not a measurement: 128-byte segments, 32 banks of 4 bytes, no caches.",
-        ),
+        text("span", "muted hint", "A model: 128-byte segments, 32 banks of 4 bytes, no caches."),
     ];
     let body = live(move || {
         if shows_units.get() {
@@ -71,10 +67,15 @@ fn mark(line: &LineCost) -> CostMark {
 }
 
 fn table(app: App, lines: &[LineCost]) -> AnyView {
+    let subject = app.inspector.subject.get_untracked();
+    let code = |span: Span| {
+        subject.as_ref().and_then(|subject| subject.built.sketch.text.get(span.range())).unwrap_or_default()
+    };
     let row = |line: &LineCost| {
         let bar = view! { <td class="share" style=format!("--share:{}", percent(line.active))>{percent(line.active)}</td> };
         let cells = [
             element("th", "", [line_link(app, line.span)]),
+            text("td", "statement", code(line.span)),
             text("td", "number", thousands(line.threads)),
             text("td", "number", thousands(line.waves)),
             bar.into_any(),
@@ -84,6 +85,7 @@ fn table(app: App, lines: &[LineCost]) -> AnyView {
     };
     let titles = [
         ("", "Line"),
+        ("", "Statement"),
         ("number", "Thread runs"),
         ("number", "Wave runs"),
         ("", "Lanes active"),

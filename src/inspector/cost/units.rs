@@ -85,10 +85,11 @@ fn unit(app: App, deal: Deal, round: u64, index: u64) -> AnyView {
     let numbers = (0..deal.resident().0).map(|slot| round * deal.at_once() + slot * UNITS + index);
     let groups =
         numbers.take_while(|&number| number < deal.groups()).map(|number| resident_group(app, deal, number));
+    let titles = ["group", "waves", "memory"].map(|title| text("span", "muted", title));
     let heading = element(
         "div",
-        "row spread",
-        [text("h3", "", format!("Compute unit {index}")), text("span", "muted", "waves · memory")],
+        "",
+        [text("h3", "", format!("Compute unit {index}")), element("div", "resident", titles)],
     );
     element("div", "unit", [heading].into_iter().chain(groups))
 }

@@ -1,27 +1,53 @@
 //! The group's threads with their values and masks, and its shared memory.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
-use threadlens_plan::Thread;
 use threadlens_plan::inspection::{Lane, Motion, SharedVariable, Stop};
+use threadlens_plan::{Thread, unflatten};
 
 use super::Debugger;
-use crate::board::{Cell, Scene};
-use crate::inspector::cells::{Cells, legend};
+use super::grid::{Grid, Value};
 use crate::inspector::frame::line_name;
+use crate::inspector::heat::legend;
 use crate::widgets::{element, live, live_text, nothing, select, text, when};
 
-const TAKEN: [u8; 4] = [0, 158, 115, 150];
-const NOT_TAKEN: [u8; 4] = [230, 159, 0, 90];
+fn own_index(stop: &Stop) -> u32 {
+    stop.launch.local_index(stop.position.thread.thread)
+}
+
+/// Its class, and the same in words.
+fn state(lane: Lane) -> (&'static str, &'static str) {
+    match lane {
+        Lane::Active => ("", "active"),
+        Lane::Taken => ("taken", "the condition is true"),
+        Lane::NotTaken => ("not-taken", "the condition is false"),
+        Lane::Masked => ("masked", "masked off"),
+        Lane::Absent => ("masked", "its whole wave skips this"),
+    }
+}
 
 pub(super) fn threads(debugger: Debugger) -> AnyView {
-    let app = debugger.app;
-    let cells = Cells::new(move || debugger.stop().map_or([1; 3], |stop| stop.launch.size));
-    let chosen = move || debugger.stop().map_or([0; 3], |stop| stop.position.thread.thread.local);
-    let choose = move |local| app.threads.choose_thread(Thread { local, ..untrack(|| app.threads.thread()) });
-    let draw = move |scene: &mut Scene| {
-        let Some(stop) = debugger.stop() else { return };
-        draw_lanes(scene, cells, &stop, app.layout.is_dark.get());
-        scene.ring(chosen(), [1; 3], scene.palette.local);
+    let threads = &debugger.app.threads;
+    let grid = Grid {
+        label: "The threads of the group",
+        extent: Memo::new(move |_| debugger.stop().map_or([1; 3], |stop| stop.launch.size)),
+        chosen: Memo::new(move |_| debugger.stop().map_or(0, |stop| own_index(&stop) as usize)),
+        hovered: RwSignal::new(None),
+    };
+    let choose = move |index: usize| {
+        let local = unflatten(index as u64, grid.extent.get_untracked());
+        threads.choose_thread(Thread { local, ..untrack(|| threads.thread()) });
+    };
+    let values = move || {
+        let Some(stop) = debugger.stop() else { return Vec::new() };
+        let shade = |index: usize| stop.heat.shades.get(index).copied().unwrap_or(0);
+        let value = |(index, (text, &lane)): (usize, (&String, _))| Value {
+            text: text.clone(),
+            shade: shade(index),
+            class: state(lane).0,
+        };
+        stop.values.iter().zip(&stop.lanes).enumerate().map(value).collect()
     };
     let field = view! {
         <input
@@ -29,7 +55,7 @@ pub(super) fn threads(debugger: Debugger) -> AnyView {
             spellcheck="false"
             autocapitalize="off"
             aria-label="Expression shown for all threads"
-            placeholder=move || debugger.stop().map(|stop| stop.shown.clone())
+            placeholder=move || debugger.stop().map(|stop| if stop.shown.is_empty() { "the condition".to_owned() } else { stop.shown.clone() })
             prop:value=move || debugger.shown.get()
             on:change=move |event| {
                 debugger.shown.set(event_target_value(&event));
@@ -38,43 +64,21 @@ pub(super) fn threads(debugger: Debugger) -> AnyView {
         />
     };
     let readout = move || {
-        let (stop, index) = (debugger.stop()?, cells.index(cells.hovered.get()?));
-        let state = match stop.lanes.get(index)? {
-            Lane::Active => "active",
-            Lane::Taken => "takes the branch",
-            Lane::NotTaken => "skips the branch",
-            Lane::Masked => "masked off",
-            Lane::Absent => "its wave is not here",
-        };
-        Some(text("span", "", format!("Thread {index}, {state}: {}", stop.values.get(index)?)))
+        let (stop, index) = (debugger.stop()?, grid.hovered.get().unwrap_or(grid.chosen.get()));
+        let active = stop.lanes.iter().filter(|lane| !matches!(lane, Lane::Masked | Lane::Absent)).count();
+        Some(format!(
+            "{active} of {} active. Index {index}: {}.",
+            stop.lanes.len(),
+            state(*stop.lanes.get(index)?).1
+        ))
     };
-    let key = move || debugger.stop().map_or_else(nothing, |stop| legend(&stop.heat.range));
+    let key = live(move || debugger.stop().map_or_else(nothing, |stop| legend(&stop.heat.range)));
     let parts = [
-        element(
-            "div",
-            "caption",
-            [text("h3", "", "All threads"), field.into_any(), live(move || readout().unwrap_or_else(key))],
-        ),
-        cells.view(app, "The threads of the group", chosen, choose, draw),
+        element("div", "caption", [text("h3", "", "All threads"), field.into_any(), key]),
+        grid.view(values, choose),
+        element("output", "", [live_text(move || readout().unwrap_or_default())]),
     ];
     element("section", "lanes", parts)
-}
-
-fn draw_lanes(scene: &mut Scene, cells: Cells, stop: &Stop, is_dark: bool) {
-    let lane = |cell| stop.lanes.get(cells.index(cell)).copied().unwrap_or(Lane::Absent);
-    if stop.lanes.iter().any(|lane| matches!(lane, Lane::Taken | Lane::NotTaken))
-        && stop.heat.shades.is_empty()
-    {
-        scene.cells(&|cell| match lane(cell) {
-            Lane::Taken => TAKEN,
-            Lane::NotTaken => NOT_TAKEN,
-            _ => [0; 4],
-        });
-    }
-    cells.draw_values(scene, &stop.heat, &stop.values);
-    let veil = if is_dark { [24, 28, 37, 205] } else { [255, 255, 255, 205] };
-    scene.cells(&|cell| if matches!(lane(cell), Lane::Masked | Lane::Absent) { veil } else { [0; 4] });
-    scene.borders([1; 3], stop.launch.size, "#80808040", 1.0);
 }
 
 pub(super) fn shared(debugger: Debugger) -> AnyView {
@@ -82,71 +86,66 @@ pub(super) fn shared(debugger: Debugger) -> AnyView {
         let stop = debugger.stop();
         stop.iter().flat_map(|stop| &stop.shared).map(|variable| variable.name.clone()).collect::<Vec<_>>()
     });
-    when(move || !names.read().is_empty(), move || shared_board(debugger, names))
+    when(move || !names.read().is_empty(), move || shared_grid(debugger, names))
 }
 
-fn shared_board(debugger: Debugger, names: Memo<Vec<String>>) -> AnyView {
-    let (app, which, picked) = (debugger.app, RwSignal::new(0), RwSignal::new([0; 3]));
-    let with = move |read: &mut dyn FnMut(&Stop, &SharedVariable)| {
-        if let Some(stop) = debugger.stop() {
-            stop.shared.get(which.get()).or(stop.shared.first()).inspect(|variable| read(&stop, variable));
-        }
+fn shared_grid(debugger: Debugger, names: Memo<Vec<String>>) -> AnyView {
+    let (which, picked) = (RwSignal::new(0), RwSignal::new(0));
+    let current = move || -> Option<(Arc<Stop>, usize)> {
+        let stop = debugger.stop()?;
+        let index = which.get().min(stop.shared.len().checked_sub(1)?);
+        Some((stop, index))
     };
-    let cells = Cells::new(move || {
-        let mut extent = [1; 3];
-        with(&mut |_, variable| extent = variable.extent);
-        extent
-    });
-    let draw = move |scene: &mut Scene| {
-        with(&mut |stop, variable| {
-            cells.draw_values(scene, &variable.heat, &variable.values);
-            let own = stop.launch.local_index(stop.position.thread.thread);
-            let written = variable
-                .writers
-                .iter()
-                .enumerate()
-                .filter(|(_, write)| write.is_some_and(|write| write.local_index == own));
-            written
-                .take(64)
-                .for_each(|(index, _)| scene.ring(cells.cell(index), [1; 3], scene.palette.local));
-        })
+    let grid = Grid {
+        label: "The cells of shared memory",
+        extent: Memo::new(move |_| current().map_or([1; 3], |(stop, index)| stop.shared[index].extent)),
+        chosen: Memo::new(move |_| picked.get()),
+        hovered: RwSignal::new(None),
+    };
+    let values = move || {
+        let Some((stop, index)) = current() else { return Vec::new() };
+        let SharedVariable { values, heat, writers, .. } = &stop.shared[index];
+        let class = |cell: usize| match writers[cell] {
+            None => "masked",
+            Some(write) if write.local_index == own_index(&stop) => "own",
+            Some(_) => "",
+        };
+        values
+            .iter()
+            .enumerate()
+            .map(|(cell, text)| Value { text: text.clone(), shade: heat.shades[cell], class: class(cell) })
+            .collect()
     };
     let readout = move || {
-        let mut words = String::new();
-        with(&mut |_, variable| {
-            words = describe(debugger, variable, cells.index(cells.hovered.get().unwrap_or(picked.get())))
-        });
-        words
+        let ((stop, index), cell) = (current()?, grid.hovered.get().unwrap_or(picked.get()));
+        Some(match stop.shared[index].writers.get(cell)? {
+            Some(write) => {
+                let since = if write.is_recent { ", no barrier since" } else { "" };
+                format!(
+                    "[{cell}] by index {} on {}{since}.",
+                    write.local_index,
+                    line_name(debugger.app, write.span)
+                )
+            }
+            None => format!("[{cell}] is not written yet."),
+        })
     };
     let title = live(move || match names.get() {
         names if names.len() == 1 => text("code", "", &names[0]),
-        names => element(
-            "span",
-            "unlabelled",
-            [select("Shared variable", names, move || which.get(), move |index| which.set(index))],
-        ),
+        names => {
+            let choose = move |index| {
+                which.set(index);
+                picked.set(0);
+            };
+            element("span", "unlabelled", [select("Shared variable", names, move || which.get(), choose)])
+        }
     });
-    let choose = move |cell: Cell| picked.set(cell);
+    let key =
+        live(move || current().map_or_else(nothing, |(stop, index)| legend(&stop.shared[index].heat.range)));
     let parts = [
-        element(
-            "div",
-            "caption",
-            [text("h3", "", "Shared"), title, element("span", "", [live_text(readout)])],
-        ),
-        cells.view(app, "Shared memory", move || picked.get(), choose, draw),
+        element("div", "caption", [text("h3", "", "Shared"), title, key]),
+        grid.view(values, move |cell| picked.set(cell)),
+        element("output", "", [live_text(move || readout().unwrap_or_default())]),
     ];
     element("section", "shared", parts)
-}
-
-fn describe(debugger: Debugger, variable: &SharedVariable, index: usize) -> String {
-    let Some(value) = variable.values.get(index) else { return String::new() };
-    match variable.writers[index] {
-        Some(write) => format!(
-            "[{index}] = {value}, by thread {} on {}{}",
-            write.local_index,
-            line_name(debugger.app, write.span),
-            if write.is_recent { ", no barrier since" } else { "" }
-        ),
-        None => format!("[{index}] is not written yet"),
-    }
 }

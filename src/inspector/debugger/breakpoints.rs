@@ -24,7 +24,7 @@ pub(super) fn view(app: App) -> AnyView {
                 type="text"
                 spellcheck="false"
                 autocapitalize="off"
-                placeholder="always, or such as id.x == 3"
+                placeholder="if, say, id.x == 3"
                 aria-label=format!("Condition on line {line}")
                 prop:value=breakpoints.read_untracked()[index].condition.clone()
                 on:input=move |event| change(Some(event_target_value(&event)))

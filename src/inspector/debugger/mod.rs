@@ -2,6 +2,7 @@
 
 mod boards;
 mod breakpoints;
+mod grid;
 mod timeline;
 mod variables;
 

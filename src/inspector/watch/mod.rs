@@ -7,10 +7,10 @@ use threadlens_plan::inspection::Watched;
 use threadlens_plan::{Thread, ThreadRef, flatten, unflatten};
 use threadlens_protocol::inspector::Watch;
 
-use super::cells::{Cells, heat_colour, legend};
 use super::frame::{Asked, chosen_thread, draw_over_picture, framed, line_link, line_name};
+use super::heat::{heat_colour, legend};
 use crate::app::App;
-use crate::board::{Scene, is_within};
+use crate::board::{Arrangement, Board, BoardView, Cell, Scene, Viewport, fold_width, is_within};
 use crate::threads::short;
 use crate::widgets::{button, checkbox, element, live, nothing, prose, select, text};
 
@@ -59,21 +59,39 @@ pub fn panel(app: App) -> AnyView {
         )
     });
     let over = checkbox("Over the picture", move || is_over_picture.get(), move |on| is_over_picture.set(on));
-    let cells = Cells::new(move || current().map_or([1; 3], |(all, index)| all[index].extent));
-    let draw = move |scene: &mut Scene| {
-        paint(scene);
-        scene.ring(app.threads.chosen.get(), [1; 3], scene.palette.local);
-    };
-    let map = cells.view(
-        app,
-        "The watched value in every thread",
-        move || app.threads.chosen.get(),
-        move |cell| app.threads.choose(cell),
-        draw,
-    );
+    let map =
+        board(app, Memo::new(move |_| current().map_or([1; 3], |(all, index)| all[index].extent)), paint);
     let rows = live(move || current().map_or_else(nothing, |(all, index)| table(app, &all[index])));
     let columns = [element("section", "", [map]), element("section", "scrolls", [rows])];
     framed(app, "watch", [element("div", "row spread", [heading, over]), element("div", "columns", columns)])
+}
+
+/// All threads of the dispatch.
+fn board(app: App, extent: Memo<Cell>, paint: impl Fn(&mut Scene) + 'static) -> AnyView {
+    let threads = &app.threads;
+    let board = Memo::new(move |_| {
+        let arrangement = match extent.get() {
+            // The panel is much wider than it is tall.
+            [length, 1, 1] => Arrangement::Folded((2 * fold_width(length.max(1), 1)).min(length.max(1))),
+            [_, _, depth] => Arrangement::Slice(threads.chosen.get()[2].min(depth.saturating_sub(1))),
+        };
+        Board::new(extent.get(), arrangement, threads.y_up.get())
+    });
+    let draw = move |scene: &mut Scene| {
+        paint(scene);
+        scene.ring(threads.chosen.get(), [1; 3], scene.palette.local);
+        scene.rulers();
+    };
+    let board = BoardView {
+        label: "The watched value in every thread",
+        viewport: Viewport::new(app, board),
+        chosen: threads.chosen,
+        choose: Box::new(move |cell| threads.choose(cell)),
+        hovered: RwSignal::new(None),
+        draw: Box::new(draw),
+        keeps_still: Box::new(|| false),
+    };
+    board.view(app, nothing())
 }
 
 /// The chosen thread first, and then those of its group.

@@ -173,7 +173,8 @@ fn table(app: App, touches: &Touches, subject: &dyn Fn(&Touch) -> AnyView) -> An
 fn area_view(area: &Area) -> AnyView {
     let [width, height, _] = area.extent;
     // A mark is at least a pixel or two wide, however large the resource is.
-    let [across, down] = [(width, 64), (height, 12)].map(|(length, marks)| length.div_ceil(marks).max(1));
+    let [across, down] = [(width, if height > 1 { 16 } else { 64 }), (height, 8)]
+        .map(|(length, marks)| length.div_ceil(marks).max(1));
     let path = |cells: &[u32]| {
         let mut marks: Vec<_> =
             cells.iter().map(|cell| (cell / width % height / down, cell % width / across)).collect();

@@ -7,8 +7,8 @@ use threadlens_protocol::inspector::Map;
 
 use crate::app::App;
 use crate::board::{Cell, Scene, is_within};
-use crate::inspector::cells::{heat_colour, legend};
 use crate::inspector::frame::Asked;
+use crate::inspector::heat::{heat_colour, legend};
 use crate::threads::Colouring;
 use crate::widgets::{choice, element, live, nothing, text};
 

@@ -80,11 +80,7 @@ impl Coverage {
             output.writes += u64::from(access.inside.len());
         }
         let memory = &*output.memory;
-        for lane in access.inside.runs().flatten() {
-            memory
-                .cells_of(access.addresses.get(lane), access.what.size)
-                .for_each(|cell| output.written.insert(cell as usize));
-        }
+        mark(&mut output.written, memory, access);
         let (Some((transparent, witness)), Some(alpha)) = (&mut output.transparent, access.values.get(3))
         else {
             return;
@@ -117,6 +113,30 @@ impl Coverage {
         }
         findings
     }
+}
+
+/// Neighbouring lanes mostly write neighbouring cells, so the bits of a block are gathered first.
+fn mark(written: &mut FixedBitSet, memory: &Memory, access: &Access) {
+    let (Some(addresses), true) = (access.addresses.varying(), access.what.size <= memory.stride) else {
+        let cells = access
+            .inside
+            .iter()
+            .flat_map(|lane| memory.cells_of(access.addresses.get(lane), access.what.size));
+        return cells.for_each(|cell| written.insert(cell as usize));
+    };
+    let (blocks, mut block, mut bits) = (written.as_mut_slice(), 0, 0);
+    for run in access.inside.runs() {
+        for cell in
+            addresses[run.start as usize..run.end as usize].iter().filter_map(|&address| memory.cell(address))
+        {
+            if cell / usize::BITS != block {
+                blocks[block as usize] |= bits;
+                (block, bits) = (cell / usize::BITS, 0);
+            }
+            bits |= 1 << (cell % usize::BITS);
+        }
+    }
+    blocks[block as usize] |= bits;
 }
 
 impl Output {

@@ -9,7 +9,7 @@ use threadlens_plan::inspection::{Touch, Touches};
 use threadlens_plan::{Plan, ResourceId, ThreadRef};
 
 use crate::kernel::{Running, touch_kind};
-use crate::value::spell_exactly;
+use crate::value::{rounded, spell_exactly};
 
 /// Of reads, and as many again of writes, so that many reads never crowd out the one write.
 const MOST_LISTED: u64 = 100;
@@ -45,7 +45,11 @@ impl Event<'_> {
         let spell = |(&(_, scalar), &word): (&(u32, threadlens_plan::Scalar), &u32)| {
             // The engine holds an `f16` as an `f32`.
             let held = if scalar.is_float() { threadlens_plan::Scalar::F32 } else { scalar };
-            spell_exactly(held, held.read(&word.to_le_bytes()))
+            let number = held.read(&word.to_le_bytes());
+            spell_exactly(
+                held,
+                if access.scalars.len() > 1 && held.is_float() { rounded(number, 4) } else { number },
+            )
         };
         let kept = match memory.resource.map(|resource| &plan.resources[resource].form) {
             Some(threadlens_plan::Form::Texture(texture)) => texture.format.channels(),

@@ -10,11 +10,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
-use threadlens_cpu::{Access, AccessSite, Place, SiteId, SiteKind, Spaces};
+use threadlens_cpu::{Access, AccessSite, Lanes, Place, SiteId, SiteKind, Spaces};
 use threadlens_plan::Scalar;
 
 use self::roles::{Role, roles};
-use self::shadow::{Class, Conflict, Shadow, Stamp, Visit};
+use self::shadow::{Class, Conflict, Shadow, Stamp, Visit, Words};
 use super::tally::{Now, Witness};
 use crate::kernel::{Kernel, Running};
 use crate::memory::{Memory, Space};
@@ -34,6 +34,8 @@ pub struct Races {
     clock: Clock,
     found: Found,
     left_out: Option<Rc<str>>,
+    /// Room to work in: addresses, digests and conflicts.
+    scratch: (Vec<u32>, Vec<u32>, Vec<Conflict>),
 }
 
 /// One memory in the running kernel. It has no sites where it cannot be raced on.
@@ -199,59 +201,69 @@ impl Races {
             group_began: clock.group_began,
             interval_began: clock.interval_began[memory.space as usize],
             group_first_thread: now.run.first_number,
+            first_thread: now.run.number(access.at),
         };
         let Tracked { shadow, sites, classes, shift, is_whole } = &mut self.tracked[index];
-        let (first_thread, mut has_fitted) = (now.run.number(access.at), true);
-        let mut touch_all = |offset: u32, size: u32, values: &[u32; 128]| {
-            for run in access.inside.runs() {
-                for lane in run {
-                    let address = access.addresses.get(lane) + offset;
-                    let mut report = |conflict: Conflict| {
-                        let (theirs, own) = (usize::from(conflict.earlier.site), usize::from(visit.site));
-                        let both_write = classes[theirs].writes && classes[own].writes;
-                        let meeting = Meeting {
-                            sites: [sites[theirs], sites[own]],
-                            local_index: access.at.first_thread + lane,
-                            address,
-                            size,
-                            both_write,
-                        };
-                        self.found.add(now, clock, memory, &meeting, &conflict);
-                    };
-                    let (thread, value) = (first_thread.wrapping_add(lane), values[lane as usize % 128]);
-                    has_fitted &=
-                        shadow.touch(classes, &visit, address >> *shift, thread, value, &mut report);
-                }
+        let (same_addresses, digests, conflicts) = &mut self.scratch;
+        let lanes = (u128::BITS - access.inside.0.leading_zeros()) as usize;
+        let addresses = access.addresses.varying().unwrap_or_else(|| {
+            same_addresses.clear();
+            same_addresses.resize(lanes, access.addresses.get(0));
+            same_addresses
+        });
+        let count = if *is_whole || access.what.kind.is_atomic() { 1 } else { access.what.scalars.len() };
+        for part in 0..count {
+            let (offset, size) = if *is_whole {
+                (0, access.what.size)
+            } else {
+                (access.what.scalars[part].0, access.what.scalars[part].1.size() as u32)
+            };
+            let columns = if *is_whole { 0..access.values.len() } else { part..part + 1 };
+            let values = match access.values.get(part).and_then(Lanes::varying) {
+                // Nothing compares what is read.
+                _ if !access.what.kind.writes() => addresses,
+                Some(values) if columns.len() == 1 => values,
+                _ => digest(digests, lanes, columns.filter_map(|column| access.values.get(column))),
+            };
+            if !shadow.touch(
+                classes,
+                &visit,
+                &Words { lanes: access.inside, addresses, offset, shift: *shift, values },
+                conflicts,
+            ) {
+                self.left_out = Some(memory.name.clone());
             }
-        };
-        let mut values = [0; 128];
-        let stored = access.values.iter().filter(|_| access.what.kind.writes());
-        if *is_whole {
-            stored.for_each(|column| digest(&mut values, column));
-            touch_all(0, access.what.size, &values);
-        } else {
-            let mut stored = stored;
-            for &(offset, scalar) in
-                access.what.scalars.iter().take(if access.what.kind.is_atomic() { 1 } else { usize::MAX })
-            {
-                values.fill(0);
-                stored.next().into_iter().for_each(|column| digest(&mut values, column));
-                touch_all(offset, scalar.size() as u32, &values);
+            for conflict in conflicts.drain(..) {
+                let (theirs, own) = (usize::from(conflict.earlier.site), usize::from(visit.site));
+                let meeting = Meeting {
+                    sites: [sites[theirs], sites[own]],
+                    local_index: access.at.first_thread + conflict.lane,
+                    address: addresses[conflict.lane as usize] + offset,
+                    size,
+                    both_write: classes[theirs].writes && classes[own].writes,
+                };
+                self.found.add(now, clock, memory, &meeting, &conflict);
             }
-        }
-        if !has_fitted {
-            self.left_out = Some(memory.name.clone());
         }
     }
 }
 
-/// Folds one more scalar into each lane's digest. A single scalar is its own.
-fn digest(digests: &mut [u32; 128], column: threadlens_cpu::Lanes) {
+/// Folds each lane's scalars into one word. A single scalar is its own digest.
+fn digest<'a, 'v>(
+    digests: &'a mut Vec<u32>,
+    lanes: usize,
+    columns: impl Iterator<Item = Lanes<'v>>,
+) -> &'a [u32] {
     let mix = |digest: &mut u32, word: u32| *digest = digest.wrapping_mul(0x9e37_79b1).rotate_left(15) ^ word;
-    match column.varying() {
-        Some(words) => digests.iter_mut().zip(words).for_each(|(digest, &word)| mix(digest, word)),
-        None => digests.iter_mut().for_each(|digest| mix(digest, column.get(0))),
+    digests.clear();
+    digests.resize(lanes, 0);
+    for column in columns {
+        match column.varying() {
+            Some(words) => digests.iter_mut().zip(words).for_each(|(digest, &word)| mix(digest, word)),
+            None => digests.iter_mut().for_each(|digest| mix(digest, column.get(0))),
+        }
     }
+    digests
 }
 
 impl Tracked {

@@ -5,6 +5,8 @@
 //! its threads are enough: one of them must differ from whichever thread comes next. So the same conflicts
 //! are found in whatever order the threads run.
 
+use threadlens_cpu::LaneSet;
+
 /// Counts the groups begun and the barriers passed in a dispatch.
 pub type Stamp = u32;
 
@@ -58,9 +60,22 @@ pub struct Visit {
     /// Earlier accesses by this group are ordered before this one.
     pub interval_began: Stamp,
     pub group_first_thread: u32,
+    /// That of lane 0.
+    pub first_thread: u32,
+}
+
+/// The words that one access touches, one in each lane.
+pub struct Words<'a> {
+    pub lanes: LaneSet,
+    pub addresses: &'a [u32],
+    /// Added to each address, which is then shifted right.
+    pub offset: u32,
+    pub shift: u32,
+    pub values: &'a [u32],
 }
 
 pub struct Conflict {
+    pub lane: u32,
     pub earlier: Record,
     pub other_thread: u32,
     pub crosses_groups: bool,
@@ -112,34 +127,47 @@ impl Shadow {
         self.records.reserve_exact(capacity.saturating_sub(self.records.len()));
     }
 
-    /// Notes an access, and reports the earlier ones that it races with. `false` if there was no room.
-    #[inline(always)]
+    /// Notes a wave's access, and lists the earlier ones that it races with. `false` if some had no room.
     pub fn touch(
         &mut self,
         classes: &[Class],
         visit: &Visit,
-        word: u32,
-        thread: u32,
-        value: u32,
-        report: &mut dyn FnMut(Conflict),
+        words: &Words,
+        conflicts: &mut Vec<Conflict>,
     ) -> bool {
-        let Some(&head) = self.heads.get(word as usize) else { return false };
-        if head > self.forgotten && self.compare(classes, visit, head, thread, value, report) {
-            return true;
+        let (forgotten, mut has_fitted) = (self.forgotten, true);
+        for run in words.lanes.runs() {
+            let lanes = run.start as usize..run.end as usize;
+            for ((lane, &address), &value) in
+                run.zip(&words.addresses[lanes.clone()]).zip(&words.values[lanes])
+            {
+                let (word, thread) = (
+                    ((address + words.offset) >> words.shift) as usize,
+                    visit.first_thread.wrapping_add(lane),
+                );
+                let Some(&head) = self.heads.get(word) else {
+                    has_fitted = false;
+                    continue;
+                };
+                if head > forgotten && self.compare(classes, visit, head, thread, value, conflicts) {
+                    continue;
+                }
+                if self.records.len() == self.records.capacity() {
+                    has_fitted = false;
+                    continue;
+                }
+                self.records.push(Record {
+                    next: head,
+                    thread,
+                    stamp: visit.stamp,
+                    value,
+                    site: visit.site,
+                    second: Second(Second::INDEX),
+                });
+                self.heads[word] = forgotten + self.records.len() as u32;
+            }
         }
-        if !self.has_room(1) {
-            return false;
-        }
-        self.records.push(Record {
-            next: head,
-            thread,
-            stamp: visit.stamp,
-            value,
-            site: visit.site,
-            second: Second(Second::INDEX),
-        });
-        self.heads[word as usize] = self.forgotten + self.records.len() as u32;
-        true
+        has_fitted
     }
 
     /// Whether one of the word's records now stands for this access too.
@@ -151,7 +179,7 @@ impl Shadow {
         mut next: u32,
         thread: u32,
         value: u32,
-        report: &mut dyn FnMut(Conflict),
+        conflicts: &mut Vec<Conflict>,
     ) -> bool {
         let (own, mut is_recorded) = (classes[usize::from(visit.site)], false);
         while next > self.forgotten {
@@ -164,7 +192,13 @@ impl Shadow {
                 if let Some(other_thread) = Some(record.thread).filter(|&first| first != thread).or(second) {
                     let varies = if crosses_groups { Second::VARIES_EVER } else { Second::VARIES_NOW };
                     let values_differ = record.value != value || record.second.0 & varies != 0;
-                    report(Conflict { earlier: *record, other_thread, crosses_groups, values_differ });
+                    conflicts.push(Conflict {
+                        lane: thread.wrapping_sub(visit.first_thread),
+                        earlier: *record,
+                        other_thread,
+                        crosses_groups,
+                        values_differ,
+                    });
                 }
             }
             if theirs.point == own.point {
