@@ -74,6 +74,9 @@ pub struct AccessSite {
     pub scalars: Vec<(u32, Scalar)>,
     /// The last index is an `i32`.
     pub has_signed_index: bool,
+    /// By scalar: it is loaded and never used, or stored back as it was loaded. Empty unless that holds for
+    /// some and not for all. Only [`crate::Probes::CHECKS`] works it out.
+    pub is_idle: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -14,6 +14,7 @@ mod debug_info;
 mod draw;
 mod engine;
 mod frame;
+mod idle;
 mod ir;
 mod lower;
 mod machine;

@@ -49,6 +49,9 @@ pub fn lower(code: Code, plan: &Plan, kernel: &Kernel, probes: Option<Probes>) -
 
     let ir = &mut kernel_ir.ir;
     prune(ir);
+    if probes == Probes::CHECKS {
+        crate::idle::mark_idle_scalars(ir, &mut kernel_ir.info);
+    }
     let structure = &Structure::analyse(ir);
     let uniformity = &Uniformity::analyse(ir, structure);
     let sharing = &Sharing::analyse(ir, structure, uniformity);

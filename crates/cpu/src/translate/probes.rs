@@ -132,8 +132,15 @@ impl Translator<'_> {
             return;
         }
         let has_signed_index = pointer.steps.last().is_some_and(|step| step.is_signed);
-        let site =
-            self.site(SiteKind::Access(AccessSite { kind, place, name, size, scalars, has_signed_index }));
+        let site = self.site(SiteKind::Access(AccessSite {
+            kind,
+            place,
+            name,
+            size,
+            scalars,
+            has_signed_index,
+            is_idle: Vec::new(),
+        }));
         let Step { index, stride, count, .. } = self.locate(pointer);
         let region = Region {
             memory: pointer.root.memory,

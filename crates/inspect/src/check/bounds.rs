@@ -142,8 +142,11 @@ fn finding(judge: &Judge, name: &str, tally @ Tally { witness, count, details }:
         agreeing(*count, "falls", "fall")
     );
     let is_signed = witness.access().is_some_and(|access| access.has_signed_index);
-    let spell = |&word: &u32| {
-        if is_signed && word.cast_signed() < 0 { word.cast_signed().to_string() } else { thousands(word) }
+    let spell = |&word: &u32| match word.cast_signed() {
+        signed if is_signed && signed < 0 => signed.to_string(),
+        // Commas part a texel's coordinates.
+        _ if is_texture => word.to_string(),
+        _ => thousands(word),
     };
     let example = match (&details.index[..], &details.lengths[..]) {
         (&[x, y, z], &[width, height, depth]) if is_texture => {

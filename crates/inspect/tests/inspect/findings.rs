@@ -83,6 +83,35 @@ fn threads_may_share_an_element_by_its_fields() {
 }
 
 #[test]
+fn a_field_that_is_only_carried_along_does_not_race() {
+    let head = "//! dispatch 2\nstruct P { at: vec3f, force: f32 }\nbuffer0 p: array<P, 32>;";
+    let update = |field: &str| {
+        format!(
+            "var own = p[i]; for (var k = 0; k < 32; k++) {{ let other = p[k]; own.force += other.{field}; }}\n  p[i] = own;"
+        )
+    };
+    expect(&wgsl(head, &update("at.x")), &[]);
+    expect(&wgsl(head, &update("force")), &["warning race 32"]);
+    expect(&wgsl(head, "var own = p[31 - i]; own.force = 1;\n  p[i] = own;"), &["warning race 32"]);
+    let head =
+        "//! dispatch 2\n//! size B 32\nstruct Boid { float3 at; int mates; }; RWStructuredBuffer<Boid> B;";
+    expect(
+        &hlsl(
+            head,
+            "for (int k = 0; k < 32; k++) { Boid other = B[k]; if (other.at.y < 1) B[i].mates += 1; }",
+        ),
+        &[],
+    );
+}
+
+#[test]
+fn an_update_over_two_lines_is_lost_too() {
+    let text = wgsl("//! dispatch 1\nbuffer0 sum: u32;", "let old = sum;\n  sum = old + i;");
+    let messages = expect(&text, &["warning race 1", "warning race 1"]);
+    assert!(messages.iter().all(|message| message.contains("Updates get lost")), "{messages:?}");
+}
+
+#[test]
 fn no_barrier_is_offered_where_not_all_threads_would_reach_it() {
     let head = "//! dispatch 1\nbuffer0 out: array<u32, 16>; var<workgroup> tile: array<u32, 16>;";
     for body in [

@@ -212,7 +212,7 @@ impl Races {
             same_addresses
         });
         let count = if *is_whole || access.what.kind.is_atomic() { 1 } else { access.what.scalars.len() };
-        for part in 0..count {
+        for part in (0..count).filter(|&part| access.what.is_idle.get(part) != Some(&true)) {
             let (offset, size) = if *is_whole {
                 (0, access.what.size)
             } else {
@@ -281,7 +281,7 @@ impl Tracked {
         let size = sites[0].1.size.max(1);
         let has_halves =
             sites.iter().flat_map(|(_, access)| &access.scalars).any(|&(_, scalar)| scalar == Scalar::F16);
-        let is_whole = sites.iter().all(|(_, access)| access.size == size);
+        let is_whole = sites.iter().all(|(_, access)| access.size == size && access.is_idle.is_empty());
         let shift = if is_whole { size.ilog2() } else { 2 - u32::from(has_halves) };
         Some(Self { shadow, sites: sites.iter().map(|&(site, _)| site).collect(), classes, shift, is_whole })
     }

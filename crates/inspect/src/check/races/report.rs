@@ -15,7 +15,7 @@ impl Races {
     pub fn findings(&self, judge: &Judge) -> Vec<Finding> {
         let mut families: Vec<Vec<(&Race, Finding)>> = Vec::new();
         for race in self.found.by_lines.values().filter_map(|&index| self.found.races.get(index)) {
-            let finding = race.finding(judge);
+            let finding = race.finding(judge, self.loses_updates(race));
             let is_kin = |(other, theirs): &(&Race, Finding)| {
                 other.memory.name == race.memory.name
                     && other.write_line() == race.write_line()
@@ -29,6 +29,23 @@ impl Races {
         families.into_iter().flat_map(fold).collect()
     }
 
+    /// Several threads read an element and then write it, on one line or on two.
+    fn loses_updates(&self, race: &Race) -> bool {
+        let kin = || {
+            self.found.races.iter().filter(|other| {
+                other.memory.name == race.memory.name && other.write_line() == race.write_line()
+            })
+        };
+        let on_one_line = |other: &&Race| {
+            other.accesses().iter().all(|access| access.run.kernel.lines[access.site] == race.write_line())
+        };
+        let is_read_first = |other: &Race| {
+            other.has_reader
+                && (on_one_line(&other) || other.accesses()[1].span() < other.accesses()[0].span())
+        };
+        kin().any(is_read_first) && kin().filter(on_one_line).any(|other| other.has_two_writers)
+    }
+
     /// Whether two threads stored to one element of a resource, and if so whether that earned a warning.
     pub fn collision(&self, judge: &Judge, resource: ResourceId) -> Option<bool> {
         let races = self
@@ -36,7 +53,7 @@ impl Races {
             .races
             .iter()
             .filter(|race| race.memory.resource == Some(resource) && race.has_two_writers);
-        races.map(|race| race.is_harmful && race.doubt(judge).is_none()).max()
+        races.map(|race| race.is_harmful && race.doubt(judge, self.loses_updates(race)).is_none()).max()
     }
 }
 
@@ -86,18 +103,16 @@ impl Race {
         write.run.kernel.lines[write.site]
     }
 
-    /// One line reads and writes, and several threads do so on one element.
-    fn loses_updates(&self) -> bool {
-        self.has_reader && self.has_two_writers
-    }
-
-    fn doubt(&self, judge: &Judge) -> Option<Doubt> {
+    fn doubt(&self, judge: &Judge, loses_updates: bool) -> Option<Doubt> {
         let (influences, [first, second]) = (judge.influences(), self.accesses());
         let address = influences.address(first.site()) | influences.address(second.site());
         match influences.doubt(address, first) {
             // Counting into bins races with any data, not only with zeros.
-            Some(Doubt::Unfilled(_)) if self.loses_updates() => None,
-            None if !self.is_within_group && judge.pass(first).is_guessed && !self.has_reader => {
+            Some(Doubt::Unfilled(_)) if loses_updates => None,
+            None if !self.is_within_group
+                && judge.pass(first).is_guessed
+                && !(self.has_reader && address.ids) =>
+            {
                 Some(Doubt::Dispatch)
             }
             doubt => doubt,
@@ -118,12 +133,16 @@ impl Race {
         }
     }
 
-    fn finding(&self, judge: &Judge) -> Finding {
+    fn finding(&self, judge: &Judge, loses_updates: bool) -> Finding {
         let [first, second] = self.accesses();
-        let (advice, fix) = self.advice(judge);
+        let (advice, fix) = self.advice(judge, loses_updates);
         let message = format!("{} {} {advice}", self.headline(self.count()), self.story(judge));
-        let mut finding =
-            judge.finding(FindingKind::Race, first, message, self.doubt(judge).filter(|_| self.is_harmful));
+        let mut finding = judge.finding(
+            FindingKind::Race,
+            first,
+            message,
+            self.doubt(judge, loses_updates).filter(|_| self.is_harmful),
+        );
         finding.threads.push(second.thread);
         finding.spans.extend(second.span());
         if second.span() < first.span() {
@@ -161,7 +180,7 @@ impl Race {
         )
     }
 
-    fn advice(&self, judge: &Judge) -> (String, Option<Fix>) {
+    fn advice(&self, judge: &Judge, loses_updates: bool) -> (String, Option<Fix>) {
         let ([first, second], space) = (self.accesses(), self.memory.space);
         let barrier = judge.barrier_for(space);
         let misplaced =
@@ -173,8 +192,10 @@ impl Race {
             Space::Texture => "textures",
         };
         let advice = match misplaced {
-            _ if !self.is_harmful => "That does no harm as long as the values stay equal.".to_owned(),
-            _ if self.loses_updates() => {
+            _ if !self.is_harmful && !loses_updates => {
+                "That does no harm as long as the values stay equal.".to_owned()
+            }
+            _ if loses_updates => {
                 let atomic = judge.spelled(
                     "Make it an `atomic<u32>` and use `atomicAdd` or its like",
                     "Use `InterlockedAdd` or its like",
