@@ -113,8 +113,14 @@ pub(super) fn check(app: App, subject: Subject) {
             findings
                 .retain(|finding| finding.kind != FindingKind::EndlessLoop && finding.message != coverage);
             inspector.status.set(coverage + if is_clean { " Nothing found." } else { "" });
+            // Rebuilding the list for each growing count would pull its buttons from under the pointer.
             let is_known = |known: &Report| {
-                known.findings == findings && (findings.is_empty() || Arc::ptr_eq(&known.sketch, &sketch))
+                let is_alike = if progress == Progress::Running {
+                    known.findings.len() == findings.len()
+                } else {
+                    known.findings == findings
+                };
+                is_alike && (findings.is_empty() || Arc::ptr_eq(&known.sketch, &sketch))
             };
             if !inspector.report.read_untracked().as_ref().is_some_and(is_known) {
                 inspector.report.set(Some(Report { sketch, findings }));

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { REPOSITORY } from "../support/server.ts";
-import { expect, longestStall, median, painting, source, test, timeUntil } from "./support/index.ts";
+import { expect, longestStall, median, painting, type Playground, source, test, timeUntil } from "./support/index.ts";
 import { spyOnWorkers, timeCall } from "./support/worker-calls.ts";
 import { kernel, sketchOf, type Workload } from "./support/workload.ts";
 
@@ -77,10 +77,34 @@ test.describe(() => {
   }
 });
 
+/** Each key chooses the next texel of the first row, whose writer is the thread with its ID. */
+async function timeWriters(app: Playground): Promise<number> {
+  const times = [];
+  await app.openPanel("Writers");
+  await app.choose([0, 0]);
+  await expect(app.page.locator(".history")).toContainText("thread (0, 0)");
+  for (let x = 1; x <= 20; x++) {
+    times.push(await timeUntil(app.page, ".history", new RegExp(`thread \\(${x}, 0\\)`), () => app.page.keyboard.press("ArrowRight")));
+  }
+  return median(times);
+}
+
+/** Back and forth between the first two statements, which must be on neighbouring lines. */
+async function timeSteps(app: Playground): Promise<number> {
+  const times = [];
+  await app.openPanel("Debugger");
+  const line = Number(/\d+/.exec(await app.page.locator(".summary b").innerText()));
+  for (let step = 0; step < 20; step++) {
+    const [key, next] = step % 2 ? ["Shift+F10", line] : ["F10", line + 1];
+    times.push(await timeUntil(app.page, ".summary b", new RegExp(`line ${next}:`), () => app.page.keyboard.press(key)));
+  }
+  return median(times);
+}
+
 test("the first screen", async ({ app, page, record }) => {
   await app.visit();
   await expect(page.locator(STATUS)).toHaveText(CHECKED);
-  const [findings, writers, steps] = [[], [], []] as [number[], number[], number[]];
+  const findings = [];
   for (let edit = 0; edit < 9; edit++) {
     await app.select("id.xy");
     await page.keyboard.press("ArrowRight");
@@ -91,24 +115,28 @@ test("the first screen", async ({ app, page, record }) => {
   }
   await record({ name: "Keystroke to findings, first screen", value: median(findings), unit: "ms", target: { most: 100 } });
 
-  await app.openPanel("Writers");
-  await app.choose([0, 0]);
-  for (let x = 1; x <= 20; x++) {
-    writers.push(await timeUntil(page, ".history", new RegExp(`thread \\(${x}, 0\\)`), () => page.keyboard.press("ArrowRight")));
-  }
-  await record({ name: "Writer query, first screen", value: median(writers), unit: "ms", target: { most: 50 } });
+  await record({ name: "Writer query, first screen", value: await timeWriters(app), unit: "ms", target: { most: 50 } });
 
-  await app.openPanel("Debugger");
-  const line = Number(/\d+/.exec(await page.locator(".summary b").innerText()));
-  for (let step = 0; step < 20; step++) {
-    const [key, next] = step % 2 ? ["Shift+F10", line] : ["F10", line + 1];
-    steps.push(await timeUntil(page, ".summary b", new RegExp(`line ${next}:`), () => page.keyboard.press(key)));
-  }
-  await record({ name: "Debugger step, first screen", value: median(steps), unit: "ms", target: { most: 50 } });
+  await record({ name: "Debugger step, first screen", value: await timeSteps(app), unit: "ms", target: { most: 50 } });
 });
 
+/** Gives a function for the size of the worker's wasm memory, which never shrinks. Call it before the visit. */
+async function watchMemory(page: Page) {
+  const spy = `{
+    const instantiate = WebAssembly.instantiateStreaming;
+    WebAssembly.instantiateStreaming = async (...all) => (globalThis.instantiated = await instantiate(...all));
+  }`;
+  await page.context().route("**/inspector.js", async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: spy + (await response.text()) });
+  });
+  const worker = () => page.workers().find((each) => each.url().endsWith("inspector.js"))!;
+  return async () => (await worker().evaluate<number>("instantiated.instance.exports.memory.buffer.byteLength")) / 1e6;
+}
+
 test("1920 × 1080", async ({ app, page, record }) => {
-  const before = "let size = textureDimensions(image); let at = id.y * size.x + id.x; state[at] = state[at] * 0.5 + vec4f(id.xyxy);";
+  const memory = await watchMemory(page);
+  const before = "let size = textureDimensions(image);\nlet at = id.y * size.x + id.x; state[at] = state[at] * 0.5 + vec4f(id.xyxy);";
   const settings = "//! size image 1920 1080\n@group(0) @binding(1) var<storage, read_write> state: array<vec4f, 2073600>;";
   await app.run(painting("state[at]", { before, settings }));
   await expect(page.locator(STATUS)).toHaveText(CHECKED);
@@ -117,13 +145,9 @@ test("1920 × 1080", async ({ app, page, record }) => {
   const stall = await longestStall(page, async () => (value = await timeUntil(page, STATUS, CHECKED, () => page.keyboard.press("Space"))));
   await record({ name: "Check at 1920 × 1080, keystroke to its end", value, unit: "ms" });
   await record({ name: "Check at 1920 × 1080, longest stall of the page", value: stall, unit: "ms", target: { most: 50 } });
+  await record({ name: "Check at 1920 × 1080, memory", value: await memory(), unit: "MB", target: { most: 512 } });
 
-  await app.openPanel("Writers");
-  await app.choose([0, 0]);
-  await expect(page.locator(".history")).toContainText("thread (0, 0)");
-  const writers = [];
-  for (let x = 1; x <= 9; x++) {
-    writers.push(await timeUntil(page, ".history", new RegExp(`thread \\(${x}, 0\\)`), () => page.keyboard.press("ArrowRight")));
-  }
-  await record({ name: "Writer query at 1920 × 1080", value: median(writers), unit: "ms", target: { most: 50 } });
+  await record({ name: "Writer query at 1920 × 1080", value: await timeWriters(app), unit: "ms", target: { most: 50 } });
+  await record({ name: "Debugger step at 1920 × 1080", value: await timeSteps(app), unit: "ms", target: { most: 50 } });
+  await record({ name: "Writers and debugger at 1920 × 1080, memory", value: await memory(), unit: "MB", target: { most: 512 } });
 });

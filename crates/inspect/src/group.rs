@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use threadlens_cpu::{Attend, Cpu, Dispatch, Observer, Probes, Status};
+use threadlens_cpu::{Attend, Cpu, Dispatch, Observer, Place, Probes, Site, SiteKind, Status};
 use threadlens_plan::{Thread, ThreadRef};
 
 use crate::job::{Delay, Job, Latest, Poll};
@@ -52,13 +52,20 @@ struct Approach {
 struct Seeker {
     kernels: Kernels,
     wanted: ThreadRef,
+    are_groups_apart: bool,
     run: Option<Running>,
     has_arrived: bool,
 }
 
 impl Approach {
     fn new(subject: &Subject, wanted: ThreadRef) -> Poll<Self> {
-        let seeker = Seeker { kernels: subject.kernels(Probes::ALL), wanted, run: None, has_arrived: false };
+        let seeker = Seeker {
+            kernels: subject.kernels(Probes::ALL),
+            wanted,
+            are_groups_apart: subject.are_groups_apart.get(),
+            run: None,
+            has_arrived: false,
+        };
         Ok(Self { job: Job::new(subject.begin(Probes::ALL)?, seeker), start: None })
     }
 
@@ -89,8 +96,10 @@ impl Observer for Seeker {
         self.run = Some(self.kernels.enter(dispatch));
         // The groups before it matter only if it can read what they wrote.
         let plan = &self.kernels.source.plan;
+        let is_atomic = |site: &Site| matches!(&site.kind, SiteKind::Access(access) if access.kind.is_atomic() && matches!(access.place, Some(Place::Resource(_))));
         let sees_others =
-            plan.entry(&plan.passes[dispatch.pass]).uses.iter().any(|used| used.reads && used.writes);
+            plan.entry(&plan.passes[dispatch.pass]).uses.iter().any(|used| used.reads && used.writes)
+                && (!self.are_groups_apart || dispatch.info.sites.iter().any(is_atomic));
         if sees_others && dispatch.launch.contains(self.wanted.thread) {
             Attend::All
         } else {

@@ -79,9 +79,7 @@ impl Inspector {
             let start = self.groups.start(&self.subject, thread)?;
             let job =
                 self.follower.get(thread, || Ok(Follower::start(&self.subject.source, &start, thread)))?;
-            if !job.observer.has_ended {
-                job.advance()?;
-            }
+            job.complete()?;
             Ok(job.observer.footprint(|resource| job.cpu.playhead().slot(resource)))
         })
     }
@@ -91,7 +89,7 @@ impl Inspector {
             self.require(resource, 0)?;
             let job =
                 self.mapper.get((resource, measure), || Mapper::start(&self.subject, resource, measure))?;
-            job.advance().map(|_| job.observer.map.clone())
+            job.complete().map(|mapper| mapper.map.clone())
         })
     }
 
@@ -119,7 +117,7 @@ impl Inspector {
     pub fn costs(&mut self, lanes: u32) -> Answer<Vec<LineCost>> {
         answer(|| {
             let job = self.costs.get(lanes, || Costs::start(&self.subject, lanes))?;
-            job.advance().map(|_| job.observer.lines())
+            job.complete().map(Costs::lines)
         })
     }
 

@@ -35,12 +35,27 @@ pub fn answer<T>(poll: impl FnOnce() -> Poll<T>) -> Answer<T> {
 pub struct Job<O> {
     pub cpu: Cpu,
     pub observer: O,
+    /// The engine as it began, which shares its bytes with the subject.
+    origin: Cpu,
     stopped: Option<String>,
 }
 
 impl<O: Observer> Job<O> {
     pub fn new(cpu: Cpu, observer: O) -> Self {
-        Self { cpu, observer, stopped: None }
+        Self { origin: cpu.clone(), cpu, observer, stopped: None }
+    }
+
+    /// Ends the run and frees its copies of the resources, keeping what the observer has gathered.
+    pub fn release(&mut self) {
+        self.cpu = self.origin.clone();
+        self.cpu.cancel();
+    }
+
+    /// Does one slice of a run that is over at its first pause.
+    pub fn complete(&mut self) -> Poll<&O> {
+        self.advance()?;
+        self.release();
+        Ok(&self.observer)
     }
 
     /// Does one slice. The status is that of a pause or of the frame's end.

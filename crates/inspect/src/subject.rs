@@ -1,6 +1,6 @@
 //! A sketch, ready to have one of its frames run again and again under different observers.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use threadlens_cpu::{Code, Cpu, Dispatch, Probes};
@@ -14,6 +14,8 @@ use crate::kernel::{Kernel, Running};
 pub struct Subject {
     pub(crate) source: Rc<Source>,
     pub(crate) inputs: Inputs,
+    /// A check has shown that no group touches what another of its dispatch writes, except with atomics.
+    pub(crate) are_groups_apart: Rc<Cell<bool>>,
     /// Before the frame.
     start: Cpu,
     /// The same, for each set of probes that has been asked for.
@@ -42,7 +44,13 @@ impl Subject {
         let line_starts = [0].into_iter().chain(breaks).collect();
         let source = Rc::new(Source { sketch, translation, plan, lowered, line_starts });
         let start = Cpu::new(source.code(), &source.plan, assets)?;
-        Ok(Self { source, inputs: Inputs::at_frame(0), start, instrumented: RefCell::default() })
+        Ok(Self {
+            source,
+            inputs: Inputs::at_frame(0),
+            are_groups_apart: Rc::default(),
+            start,
+            instrumented: RefCell::default(),
+        })
     }
 
     /// A later frame, which starts from each resource's bytes as some engine has left them.
@@ -56,7 +64,13 @@ impl Subject {
             let length = held.len().min(bytes.len());
             held[..length].copy_from_slice(&bytes[..length]);
         }
-        Self { source: self.source.clone(), inputs, start, instrumented: RefCell::default() }
+        Self {
+            source: self.source.clone(),
+            inputs,
+            are_groups_apart: Rc::default(),
+            start,
+            instrumented: RefCell::default(),
+        }
     }
 
     pub(crate) fn is_first_frame(&self) -> bool {

@@ -147,6 +147,7 @@ impl Job<Watcher> {
     pub fn record(&mut self) -> Poll<()> {
         for _ in 0..READINGS_A_SLICE {
             if self.observer.has_ended {
+                self.release();
                 return Ok(());
             }
             self.observer.has_ended |= self.advance()? == Status::Finished;

@@ -10,6 +10,7 @@ mod tally;
 mod undefined;
 mod values;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use threadlens_cpu::{
@@ -38,6 +39,7 @@ const MOST_SLICES: u64 = 60_000;
 /// Checks a subject in slices of about a millisecond.
 pub struct Checker {
     source: Rc<Source>,
+    are_groups_apart: Rc<Cell<bool>>,
     cpu: Cpu,
     analyses: Analyses,
     first_frame: u32,
@@ -94,6 +96,7 @@ impl Checker {
         let cpu = subject.begin(Probes::CHECKS)?;
         Ok(Self {
             source,
+            are_groups_apart: subject.are_groups_apart.clone(),
             cpu,
             analyses,
             first_frame,
@@ -123,6 +126,7 @@ impl Checker {
                 }
             };
             if self.end.is_some() {
+                self.are_groups_apart.set(self.frames_done > 0 && self.analyses.races.are_groups_apart());
                 self.analyses.races.release();
             }
         }

@@ -139,6 +139,7 @@ impl Job<Search> {
     pub fn finish(&mut self) -> Poll<&Search> {
         for _ in 0..PAUSES_A_SLICE {
             if self.observer.is_settled {
+                self.release();
                 return Ok(&self.observer);
             }
             self.observer.is_settled = self.advance()? == Status::Finished;

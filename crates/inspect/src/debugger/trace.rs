@@ -120,7 +120,7 @@ impl Job<Trace> {
     /// A run that the engine stops, as at a divergent barrier, can still be stepped through that far.
     pub fn finish(&mut self) -> Poll<&Trace> {
         if !self.observer.has_ended {
-            match self.advance() {
+            match self.complete() {
                 Ok(_) => {}
                 Err(Delay::Unavailable(reason)) => {
                     (self.observer.cut_short, self.observer.has_ended) = (Some(reason), true)

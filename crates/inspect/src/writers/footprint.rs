@@ -22,7 +22,7 @@ pub struct Follower {
     touches: Touches,
     /// By memory: the cells read, and those written.
     cells: BTreeMap<usize, [FixedBitSet; 2]>,
-    pub has_ended: bool,
+    has_ended: bool,
 }
 
 impl Follower {

@@ -1,7 +1,7 @@
 //! Every access to one texel or element.
 //!
 //! One run logs all accesses of the frame, after which any cell's history is a search. Where they are too
-//! many to keep, each cell asked about gets a run of its own, which logs only that cell's.
+//! many to keep, another run logs those of the cell's neighbourhood, or failing that of the cell alone.
 
 use std::ops::Range;
 
@@ -18,14 +18,14 @@ use crate::subject::{Kernels, Subject};
 /// 64 MB, which holds a store to each texel of 1920 × 1080.
 const MOST_WORDS: usize = 1 << 24;
 
+/// How many neighbourhoods a resource has.
+const NEIGHBOURHOODS: u64 = 8;
+
 /// A slot, and bytes within it.
 type Target = (usize, Range<u32>);
 
 #[derive(Default)]
-pub struct Histories {
-    whole: Latest<(), Job<Log>>,
-    narrow: Latest<Target, Job<Log>>,
-}
+pub struct Histories([Latest<Option<Target>, Job<Log>>; 3]);
 
 struct Log {
     kernels: Kernels,
@@ -56,26 +56,22 @@ impl Histories {
     pub fn of(&mut self, subject: &Subject, resource: ResourceId, cell: u64) -> Poll<Touches> {
         let plan = &subject.source.plan;
         let memory = Memory::of_resource(plan, resource);
-        let start = |only| Ok(Job::new(subject.begin(Probes::CHECKS)?, Log::new(subject, only)));
-        let whole = self.whole.get((), || start(None))?;
-        let bytes = plan.resources[resource].form.cell_bytes(cell..cell + 1);
-        let target =
-            (whole.cpu.playhead().slot(origin(plan, resource)), bytes.start as u32..bytes.end as u32);
-        let job = if whole.observer.has_overflowed {
-            self.narrow.get(target.clone(), || start(Some(target.clone())))?
-        } else {
-            whole
+        let slot = subject.begin_plainly().playhead().slot(origin(plan, resource));
+        let around = |cells: u64| {
+            let first = cell - cell % cells;
+            let bytes = plan.resources[resource].form.cell_bytes(first..first + cells);
+            (slot, bytes.start as u32..bytes.end as u32)
         };
-        if !job.observer.has_overflowed {
-            job.advance()?;
-        }
-        match &job.observer {
-            Log { has_overflowed: false, .. } => {
-                Ok(job.observer.search(&target, memory.cell_name(cell as u32)))
+        let widths = [None, Some(around(u64::from(memory.cells).div_ceil(NEIGHBOURHOODS))), Some(around(1))];
+        for (latest, only) in self.0.iter_mut().zip(widths) {
+            let job = latest.get(only.clone(), || {
+                Ok(Job::new(subject.begin(Probes::CHECKS)?, Log::new(subject, only)))
+            })?;
+            if let log @ Log { has_overflowed: false, .. } = job.complete()? {
+                return Ok(log.search(&around(1), memory.cell_name(cell as u32)));
             }
-            Log { only: None, .. } => Err(Delay::Working(0.0)),
-            _ => Err(Delay::Unavailable("Threads touch this one too often to list.".to_owned())),
         }
+        Err(Delay::Unavailable("Threads touch this one too often to list.".to_owned()))
     }
 }
 

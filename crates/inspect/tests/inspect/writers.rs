@@ -55,6 +55,7 @@ var<workgroup> tile: array<array<u32, 2>, 2>;
 #[test]
 fn a_thread_in_a_later_group_sees_what_earlier_groups_left() {
     let mut inspector = inspector(SCATTER);
+    threadlens_inspect::check(inspector.subject()).unwrap();
     let footprint = ready(|| inspector.footprint(thread(1, 1)));
     let expected = [
         "Write tile[0][1] by 5 line 6: 5",

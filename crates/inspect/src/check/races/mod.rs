@@ -145,6 +145,13 @@ impl Races {
         self.tracked.clear();
     }
 
+    pub fn are_groups_apart(&self) -> bool {
+        let races = &self.found.races;
+        self.left_out.is_none()
+            && races.len() < MOST_RACES
+            && !races.iter().any(|race| race.crosses_groups && race.has_reader)
+    }
+
     /// A memory of which some accesses could not be recorded.
     pub fn left_out(&self) -> Option<&str> {
         self.left_out.as_deref()
