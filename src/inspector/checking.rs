@@ -1,4 +1,5 @@
-//! Hands each build to the inspector's worker once its first frame is on screen, and has it checked.
+//! Hands each build to the inspector's worker and has it checked. On the CPU engine its first frame
+//! comes first.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use threadlens_protocol::inspector::{Check, Open};
 use super::{DEBUGGER, Subject, WATCH, has_watches};
 use crate::app::App;
 use crate::browser::spawn;
-use crate::runtime::{Activity, Built, Report};
+use crate::runtime::{Activity, Built, EngineInUse, Report};
 use crate::widgets::effect;
 
 thread_local! {
@@ -27,7 +28,10 @@ pub fn start(app: App) {
         let is_open = |built| {
             inspector.subject.get_untracked().is_some_and(|subject| Arc::ptr_eq(&subject.built, built))
         };
-        let excuse = match &loaded {
+        // A GPU takes its time over a pipeline on another thread, so the check need not wait for it.
+        let is_on_gpu = loaded.is_some() && runtime.engine.get() == Some(EngineInUse::Gpu);
+        let newest = if is_on_gpu { runtime.built.get() } else { loaded.clone() };
+        let excuse = match &newest {
             _ if is_old => "Not checked: this code cannot run.",
             _ if activity == Activity::Stopped => "Not checked: the run was stopped.",
             Some(built) if built.plan.draw.is_some() => "",

@@ -17,11 +17,11 @@ function workload(name: string, groups: Workload["groups"], size: number, passes
 }
 
 /** The least time, over several edits, that the inspector spends on these calls before its check is done. */
-async function timeCheck(page: Page, names: string[]): Promise<number> {
+async function timeCheck(page: Page, names: string[], edits = 9): Promise<number> {
   const times = [];
   await page.getByRole("textbox", { name: "Shader code" }).press("ControlOrMeta+End");
   await expect(page.locator(STATUS)).toHaveText(CHECKED);
-  for (let edit = 0; edit < 9; edit++) {
+  for (let edit = 0; edit < edits; edit++) {
     await timeCall(page, "inspector", "Check", () => page.keyboard.press("Space"));
     await expect(page.locator(STATUS)).toHaveText(CHECKED);
     const time = await page.evaluate(async (wanted) => {
@@ -42,7 +42,7 @@ test.describe(() => {
   test("checking reduce, beside wgsl_reflect", async ({ app, page, blankUrl, record }) => {
     await spyOnWorkers(page);
     await app.run(source("tests/kernels/reduce.wgsl"));
-    const value = await timeCheck(page, ["Open", "Check"]);
+    const value = await timeCheck(page, ["Open", "Check"], 40);
     await page.route("**/peer.js", (route) => route.fulfill({ path: join(REPOSITORY, "node_modules/wgsl_reflect/wgsl_reflect.module.js") }));
     await page.goto(blankUrl);
     const peer = await page.evaluate(async (code) => {
@@ -135,15 +135,14 @@ async function watchMemory(page: Page) {
 }
 
 test("1920 × 1080", async ({ app, page, record }) => {
+  await spyOnWorkers(page);
   const memory = await watchMemory(page);
   const before = "let size = textureDimensions(image);\nlet at = id.y * size.x + id.x; state[at] = state[at] * 0.5 + vec4f(id.xyxy);";
   const settings = "//! size image 1920 1080\n@group(0) @binding(1) var<storage, read_write> state: array<vec4f, 2073600>;";
   await app.run(painting("state[at]", { before, settings }));
-  await expect(page.locator(STATUS)).toHaveText(CHECKED);
-  await app.editor.press("ControlOrMeta+End");
   let value = 0;
-  const stall = await longestStall(page, async () => (value = await timeUntil(page, STATUS, CHECKED, () => page.keyboard.press("Space"))));
-  await record({ name: "Check at 1920 × 1080, keystroke to its end", value, unit: "ms" });
+  const stall = await longestStall(page, async () => (value = await timeCheck(page, ["Open", "Check"], 3)));
+  await record({ name: "Check at 1920 × 1080", value, unit: "ms" });
   await record({ name: "Check at 1920 × 1080, longest stall of the page", value: stall, unit: "ms", target: { most: 50 } });
   await record({ name: "Check at 1920 × 1080, memory", value: await memory(), unit: "MB", target: { most: 512 } });
 

@@ -145,6 +145,10 @@ impl Observer for Log {
             (self.entries, self.words, self.has_overflowed) = (Vec::new(), Vec::new(), true);
             return;
         }
+        // Doubling a large log again and again would leave gaps that wasm's memory never gives back.
+        if start > MOST_WORDS / 8 {
+            self.words.reserve_exact(MOST_WORDS - start);
+        }
         let (mut low, mut high) = (u32::MAX, 0);
         for lane in access.inside.iter() {
             let address = access.addresses.get(lane);

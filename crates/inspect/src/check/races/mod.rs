@@ -199,7 +199,8 @@ impl Races {
             * if self.tracked[index].is_whole { 1 } else { access.what.scalars.len() };
         if !self.tracked[index].shadow.has_room(most_records) {
             let spare = self.spare_bytes();
-            self.tracked[index].shadow.grow(most_records, spare);
+            let Tracked { shadow, sites, .. } = &mut self.tracked[index];
+            shadow.grow(most_records, sites.len(), spare);
         }
         let (memory, clock) = (&self.kernel.memories[index], &self.clock);
         let visit = Visit {

@@ -119,10 +119,10 @@ impl Shadow {
     }
 
     /// Moving the records needs their old bytes and their new ones at once, and both count against `spare`.
-    pub fn grow(&mut self, records: usize, spare: usize) {
+    pub fn grow(&mut self, records: usize, sites: usize, spare: usize) {
         let wanted = (self.records.len() + records)
             .max(2 * self.records.capacity())
-            .max(self.heads.len().min(1 << 21));
+            .max((self.heads.len() * sites.min(2)).min(1 << 22));
         let capacity = wanted.min(spare / size_of::<Record>());
         self.records.reserve_exact(capacity.saturating_sub(self.records.len()));
     }
