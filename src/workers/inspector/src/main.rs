@@ -22,13 +22,7 @@ struct Worker {
 
 struct Session {
     inspector: Inspector,
-    check: Checking,
-}
-
-enum Checking {
-    Running(Box<Checker>),
-    /// The checker's copies of the resources have been freed.
-    Ended(Checked),
+    checker: Checker,
 }
 
 fn main() {
@@ -71,10 +65,7 @@ impl Worker {
 
     fn begin(&mut self, subject: Result<Subject, Vec<Finding>>) {
         let session = subject.and_then(|subject| {
-            Ok(Session {
-                check: Checking::Running(Checker::new(&subject)?.into()),
-                inspector: Inspector::new(subject),
-            })
+            Ok(Session { checker: Checker::new(&subject)?, inspector: Inspector::new(subject) })
         });
         self.session = Some(session.map_err(|refusals| {
             refusals.into_iter().next().map(|refusal| refusal.message).unwrap_or_default()
@@ -92,17 +83,10 @@ impl Worker {
     fn check(&mut self) -> Checked {
         let end = now() + TURN_MILLISECONDS;
         match self.session() {
-            Ok(Session { check, .. }) => match check {
-                Checking::Ended(checked) => checked.clone(),
-                Checking::Running(checker) => {
-                    while checker.advance() && now() < end {}
-                    let checked = checker.report();
-                    if checked.progress != Progress::Running {
-                        *check = Checking::Ended(checked.clone());
-                    }
-                    checked
-                }
-            },
+            Ok(Session { checker, .. }) => {
+                while checker.advance() && now() < end {}
+                checker.report()
+            }
             Err(reason) => Checked {
                 findings: Vec::new(),
                 progress: Progress::Incomplete,
