@@ -1,6 +1,7 @@
 mod files;
 mod findings;
 mod grading;
+mod models;
 mod run;
 
 use std::process::Command;
