@@ -68,6 +68,8 @@ pub struct Function<'a> {
     pub result: TypeName<'a>,
     pub name: Name<'a>,
     pub parameters: Vec<Variable<'a>>,
+    /// Of the result.
+    pub semantic: Option<Name<'a>>,
     /// `None` for a prototype.
     pub body: Option<Vec<Statement<'a>>>,
     pub span: Span,
@@ -132,7 +134,8 @@ pub enum ExprKind<'a> {
         text: &'a str,
         origin: Span,
     },
-    Text,
+    /// With its quotes.
+    Text(&'a str),
     Name(&'a str),
     Unary(UnaryOp, Box<Expr<'a>>),
     /// `++` or `--`.

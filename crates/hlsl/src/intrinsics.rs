@@ -23,6 +23,8 @@ pub enum Rule {
     Barrier(Barrier),
     /// A subgroup function that takes a value and gives one like it.
     Wave(Domain, &'static str),
+    /// Only a pixel shader has it.
+    Pixel(&'static str),
     /// The checker knows it by name.
     Own,
     Refused(&'static str),
@@ -64,8 +66,11 @@ impl Intrinsic {
         ))
     }
 
-    pub fn check_support(&self, span: Span) -> Result<()> {
+    pub fn check_support(&self, is_in_pixel_shader: bool, span: Span) -> Result<()> {
         match self.rule {
+            Rule::Pixel(_) if !is_in_pixel_shader => {
+                Err(Error::unsupported(span, &format!("`{}`", self.name), PIXELS_ONLY))
+            }
             Rule::Refused(why) => Err(Error::unsupported(span, &format!("`{}`", self.name), why)),
             _ => Ok(()),
         }
@@ -244,8 +249,14 @@ static FUNCTIONS: &[Intrinsic] = &[
     refused("abort", "WebGPU cannot end a dispatch early"),
     refused("asdouble", "WebGPU has only 32-bit numbers"),
     refused("CheckAccessFullyMapped", "WebGPU has no tiled resources"),
-    refused("clip", PIXELS_ONLY), refused("ddx", PIXELS_ONLY), refused("ddx_coarse", PIXELS_ONLY), refused("ddx_fine", PIXELS_ONLY),
-    refused("ddy", PIXELS_ONLY), refused("ddy_coarse", PIXELS_ONLY), refused("ddy_fine", PIXELS_ONLY), refused("fwidth", PIXELS_ONLY),
+    entry("clip", "x", Rule::Pixel("clip"), "Discards the pixel if any part is below zero."),
+    entry("ddx", "x", Rule::Pixel("dpdx"), "The change from one pixel to the next along x."),
+    entry("ddx_coarse", "x", Rule::Pixel("dpdxCoarse"), "The change from one pixel to the next along x."),
+    entry("ddx_fine", "x", Rule::Pixel("dpdxFine"), "The change from one pixel to the next along x."),
+    entry("ddy", "x", Rule::Pixel("dpdy"), "The change from one pixel to the next along y."),
+    entry("ddy_coarse", "x", Rule::Pixel("dpdyCoarse"), "The change from one pixel to the next along y."),
+    entry("ddy_fine", "x", Rule::Pixel("dpdyFine"), "The change from one pixel to the next along y."),
+    entry("fwidth", "x", Rule::Pixel("fwidth"), "`abs(ddx(x)) + abs(ddy(x))`."),
     refused("tex2D", "a kernel cannot choose a mip level. Use `tex2Dlod`"),
     refused("tex3D", "a kernel cannot choose a mip level. Use `tex3Dlod`"),
     refused("texCUBE", "a kernel cannot choose a mip level. Use `texCUBElod`"),
@@ -253,8 +264,8 @@ static FUNCTIONS: &[Intrinsic] = &[
     refused("noise", "no GPU has it. Write a noise function of your own"),
     refused("WaveMatch", NO_PARTITIONS), refused("WaveMultiPrefixSum", NO_PARTITIONS), refused("WaveMultiPrefixProduct", NO_PARTITIONS),
     refused("WaveMultiPrefixCountBits", NO_PARTITIONS),
-    refused("DispatchMesh", "only compute kernels can be run"),
-    refused("SetMeshOutputCounts", "only compute kernels can be run"),
+    own("DispatchMesh", "x, y, z, payload", "Launches that many mesh groups, and hands each the payload."),
+    own("SetMeshOutputCounts", "vertices, primitives", "Says how many of its outputs a mesh group fills."),
 ];
 
 type Applies = fn(&Object) -> bool;
@@ -274,6 +285,7 @@ static METHODS: &[(Applies, Intrinsic)] = &[
     (|object| matches!(object.class, Class::Buffer | Class::Append | Class::Consume), own("GetDimensions", "out count, out stride", "How many elements there are, and the bytes of each.")),
     (|object| object.class == Class::Buffer, own("Load", "index", "An element.")),
     (LOADABLE, own("Load", "position, [offset]", "A texel, unfiltered. In a texture that is only read, the last number is the mip level.")),
+    (SAMPLED, own("Sample", "sampler, position, [offset]", "In a pixel shader, the filtered colour at a position from 0 to 1.")),
     (SAMPLED, own("SampleLevel", "sampler, position, level, [offset]", "The filtered colour at a position from 0 to 1.")),
     (SAMPLED, own("SampleGrad", "sampler, position, dx, dy, [offset]", "The filtered colour, at the mip level that two gradients choose.")),
     (SAMPLED, own("Gather", GATHER, "The red of the four texels around a position.")),

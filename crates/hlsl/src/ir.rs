@@ -24,6 +24,31 @@ pub struct Module {
     /// Each comes after those that it calls.
     pub functions: Vec<Function>,
     pub kernels: Vec<Kernel>,
+    pub payloads: Vec<Payload>,
+    pub mesh_shaders: Vec<MeshShader>,
+    pub pixel_shaders: Vec<FunctionId>,
+}
+
+/// What `DispatchMesh` hands on.
+#[derive(Clone, Copy, Debug)]
+pub struct Payload {
+    pub variable: GlobalId,
+    /// Holds the counts of mesh groups until the entry point returns them.
+    pub groups: GlobalId,
+}
+
+/// What a kernel with `[outputtopology]` has beside its function.
+#[derive(Debug)]
+pub struct MeshShader {
+    /// The function's name.
+    pub span: Span,
+    /// Holds all its outputs.
+    pub variable: GlobalId,
+    pub payload: Option<GlobalId>,
+    pub outputs: Rc<Struct>,
+    pub vertex: Rc<Struct>,
+    /// The indices are its last field.
+    pub primitive: Rc<Struct>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -100,6 +125,8 @@ pub struct Local {
     pub outlives_loop: bool,
     /// The WGSL built-in that a kernel's parameter receives.
     pub built_in: Option<&'static str>,
+    /// The WGSL attributes of a pixel shader's input.
+    pub attributes: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,6 +148,7 @@ pub enum StatementKind {
     Return(Option<Expr>),
     Break,
     Continue,
+    Discard,
     Barrier(Barrier),
     /// The place, what it is compared with, the new value, and the variable that receives the old one.
     CompareExchange(Box<[Expr; 4]>),

@@ -79,10 +79,7 @@ fn token(text: &str) -> (TokenKind, usize) {
     match bytes {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (TokenKind::Word, word_end(bytes, 0)),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number_end(bytes)),
-        [b'"', ..] => match text[1..].find(['"', '\n']).filter(|&end| bytes[end + 1] == b'"') {
-            Some(end) => (TokenKind::Text, end + 2),
-            None => (TokenKind::Unknown, 1),
-        },
+        [b'"', ..] => string_end(text).map_or((TokenKind::Unknown, 1), |end| (TokenKind::Text, end)),
         [b'/', b'*', ..] => (TokenKind::Unknown, 2),
         [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'?' | b'~', ..] => (TokenKind::Symbol, 1),
         [first, ..] if b"<>=!&|+-*/%^#:.".contains(first) => {
@@ -90,6 +87,19 @@ fn token(text: &str) -> (TokenKind, usize) {
             (TokenKind::Symbol, long.map_or(1, |symbol| symbol.len()))
         }
         _ => (TokenKind::Unknown, text.ceil_char_boundary(1)),
+    }
+}
+
+/// A string may go on after a line continuation, as root signatures do.
+fn string_end(text: &str) -> Option<usize> {
+    let mut end = 1;
+    loop {
+        end += text[end..].find(['"', '\n', '\\'])?;
+        match text.as_bytes()[end] {
+            b'"' => return Some(end + 1),
+            b'\\' => end += gap(&text[end..]).unwrap_or(1),
+            _ => return None,
+        }
     }
 }
 

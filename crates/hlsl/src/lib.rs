@@ -17,6 +17,7 @@ mod limits;
 mod parse;
 mod parts;
 mod preprocess;
+mod semantics;
 mod types;
 mod unity;
 mod write;
@@ -66,6 +67,7 @@ fn compile(sketch: &Sketch, program: &mut Program) -> Result<Option<Translation>
         };
         let mut checker = Checker::new(program, &items);
         compiled.extend(check_kernels(&mut checker, sketch, &kernels, own)?);
+        checker.check_pixel_shaders();
         // With several sets of macros, a function may be meant for only some of them.
         if variants.len() == 1 {
             checker.check_unreached(sketch.main_file().span);

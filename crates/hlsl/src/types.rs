@@ -47,6 +47,8 @@ pub struct Field {
     /// Without array lengths.
     pub type_name: String,
     pub semantic: Option<String>,
+    /// WGSL's word for `nointerpolation` or `noperspective`.
+    pub interpolation: Option<&'static str>,
     pub is_row_major: bool,
     pub span: Span,
 }

@@ -28,6 +28,9 @@ impl<'a> Checker<'_, 'a> {
             _ => return self.expression(expr),
         };
         self.pin_indices(&mut target, false);
+        if let Some(ty) = self.primitive_values(&target).filter(|_| op.is_none()) {
+            return self.store_primitive(&target, value, &ty, span);
+        }
         let mut result = None;
         if let Some(op) = op {
             if value.has_effects {

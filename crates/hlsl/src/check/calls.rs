@@ -23,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
         let intrinsic = intrinsics::find(name.text);
         if overloads.is_empty() {
             match intrinsic {
-                Some(intrinsic) => intrinsic.check_support(name.span)?,
+                Some(intrinsic) => intrinsic.check_support(self.is_in_pixel_shader, name.span)?,
                 None => return Err(self.unknown_function(name)),
             }
         }

@@ -25,9 +25,9 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         match item {
-            Item::Variable(variable) => {
-                declare(variable.name, &|checker| checker.global(variable, None).map(Symbol::Global))
-            }
+            Item::Variable(variable) => declare(variable.name, &|checker| {
+                checker.global(variable, None).and_then(|id| checker.symbol_of(variable, id))
+            }),
             Item::ConstantBuffer(block, members) => {
                 for member in members {
                     declare(member.name, &|checker| {
@@ -121,7 +121,10 @@ impl<'a> Checker<'_, 'a> {
 
     fn global_kind(&mut self, variable: &'a Variable<'a>, block: Option<&str>) -> Result<(Type, GlobalKind)> {
         let (written, span) = (&variable.ty, variable.span);
-        let (ty, value) = self.typed_value(variable)?;
+        let (ty, value) = match self.buffer_array(variable)?.filter(|_| block.is_none()) {
+            Some((ty, _)) => (ty, None),
+            None => self.typed_value(variable)?,
+        };
         let kind = if let Some(object) = ty.object() {
             if value.is_some() || written.has("static") {
                 return Err(Error::unsupported(
@@ -255,6 +258,8 @@ impl<'a> Checker<'_, 'a> {
                 start,
                 type_name: member.ty.spell(),
                 semantic: member.semantic.map(|semantic| semantic.text.to_owned()),
+                interpolation: (member.ty.has("nointerpolation").then_some("flat"))
+                    .or(member.ty.has("noperspective").then_some("linear")),
                 is_row_major: member.ty.has("row_major"),
                 span: member.name.span,
             });

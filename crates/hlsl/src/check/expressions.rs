@@ -15,7 +15,7 @@ impl<'a> Checker<'_, 'a> {
         let span = expr.span;
         self.nested(span, |checker| match &expr.kind {
             ExprKind::Number { text, .. } => number(text, span),
-            ExprKind::Text => Err(Error::new(span, "A shader has no strings.")),
+            ExprKind::Text(_) => Err(Error::new(span, "A shader has no strings.")),
             ExprKind::List(_) => Err(Error::new(span, "Braces can stand only in a declaration.")),
             ExprKind::Name(name) => checker.variable(name, span),
             ExprKind::Unary(op, operand) => checker.unary(*op, operand, span),
@@ -92,6 +92,15 @@ impl<'a> Checker<'_, 'a> {
             Some(Symbol::Local(local)) => Ok(self.local(local, span)),
             Some(Symbol::Global(global)) => Ok(self.global_expr(global, span)),
             Some(Symbol::Broken(error)) => Err(error),
+            Some(Symbol::Output(_)) => Err(Error::new(
+                span,
+                format!("`{name}` is an output. Write to its elements, as in `{name}[i]`."),
+            )),
+            Some(Symbol::Slices(..)) => Err(Error::unsupported(
+                span,
+                "This use of an array of buffers",
+                "index or `Load` one of them in the same expression",
+            )),
             Some(Symbol::Type(_)) => Err(Error::new(span, format!("`{name}` is a type, not a value."))),
             None if self.functions.contains_key(name) => {
                 Err(Error::new(span, format!("`{name}` is a function. Call it with brackets.")))
@@ -157,6 +166,13 @@ impl<'a> Checker<'_, 'a> {
             let level = self.expression(&inner[1]).and_then(|level| self.whole_numbers(level, 1))?;
             let position = self.expression(&pair[1])?;
             return self.texel(&texture, position, Some(level), span);
+        }
+        if let Some(element) = self.output_element(pair, span)? {
+            return Ok(element);
+        }
+        if let Some((buffer, start)) = self.slice(&pair[0])? {
+            let index = self.expression(&pair[1]).and_then(|index| self.within_slice(start, index, span))?;
+            return self.element(buffer, index, span);
         }
         let [base, index] = pair_of(self.operands(pair, true)?);
         self.element(base, index, span)

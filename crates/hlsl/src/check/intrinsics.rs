@@ -61,7 +61,7 @@ impl Checker<'_, '_> {
         values: Vec<Expr>,
         span: Span,
     ) -> Result<Expr> {
-        intrinsic.check_support(span)?;
+        intrinsic.check_support(self.is_in_pixel_shader, span)?;
         intrinsic.check_count(values.len(), span)?;
         let name = intrinsic.name;
         match &intrinsic.rule {
@@ -77,6 +77,9 @@ impl Checker<'_, '_> {
                 Ok(Expr::void(span))
             }
             Rule::Wave(domain, function) => self.wave_function(function, *domain, values, span),
+            Rule::Pixel(function) => self.pixel_function(function, values[0].clone(), span),
+            _ if name == "DispatchMesh" => self.dispatch_mesh(values, span),
+            _ if name == "SetMeshOutputCounts" => self.set_mesh_output_counts(values, span),
             _ if name.starts_with("Interlocked") => self.atomic(name, None, values, span),
             _ if name.starts_with("Wave") || name.starts_with("Quad") => self.wave_query(name, values, span),
             _ if name.starts_with("tex") => self.sample_combined(values, span),

@@ -64,8 +64,8 @@ impl<'a> Checker<'_, 'a> {
     pub fn kernel(&mut self, name: Name<'a>) -> Option<Kernel> {
         let overloads = self.functions.get(name.text).into_iter().flatten();
         let defined = overloads.filter_map(|&index| Some((index, self.overloads[index].definition?)));
-        let Some((overload, (function, position))) =
-            defined.max_by_key(|(_, (function, _))| function.attribute("numthreads").is_some())
+        let Some((overload, (function, position))) = defined
+            .max_by_key(|(_, (own, _))| (own.name.span == name.span, own.attribute("numthreads").is_some()))
         else {
             let near =
                 threadlens_sketch::nearest(name.text, self.marked_functions().iter().map(|name| name.text));
@@ -86,13 +86,6 @@ impl<'a> Checker<'_, 'a> {
 
     fn group_size(&mut self, function: &'a ast::Function<'a>) -> Result<GroupSize> {
         let name = function.name;
-        if let Some(topology) = function.attribute("outputtopology") {
-            return Err(Error::unsupported(
-                topology.span,
-                "A mesh shader",
-                "only compute kernels can be run",
-            ));
-        }
         let attribute = function.attribute("numthreads").ok_or_else(|| {
             Error::new(
                 name.span,
@@ -154,6 +147,9 @@ impl<'a> Checker<'_, 'a> {
         self.add_local(Local::default());
         let mut inputs = Vec::new();
         for (parameter, ty) in function.parameters.iter().zip(&signature.parameters) {
+            if super::mesh::has_role(parameter) {
+                continue;
+            }
             let Name { text, span } = parameter.name;
             let value = match (ty, parameter.semantic) {
                 (Type::Struct(structure), None) => self.build(ty, span, |checker, index| {
@@ -186,11 +182,12 @@ impl<'a> Checker<'_, 'a> {
             self.push(StatementKind::Declare(local, Some(value)), parameter.span);
             self.bind(parameter.name, Symbol::Local(local))?;
         }
+        self.bind_mesh(function, signature, &mut inputs)?;
         Ok(inputs)
     }
 
     /// The ID that a semantic names, as a `ty`. Adds its built-in to `inputs`.
-    fn thread_id(
+    pub(super) fn thread_id(
         &mut self,
         name: &str,
         semantic: Option<&str>,

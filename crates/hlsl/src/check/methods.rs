@@ -15,12 +15,19 @@ const FLOAT4: Type = Type::Vector(Scalar::Float, 4);
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn method(&mut self, call: &'a MethodCall<'a>, span: Span) -> Result<Expr> {
-        let (object, name) = (self.expression(&call.object)?, call.name);
+        let name = call.name;
+        let slice = if name.text.starts_with("Load") { self.slice(&call.object)? } else { None };
+        let (object, start) = match slice {
+            Some((buffer, start)) => (buffer, Some(start)),
+            None => (self.expression(&call.object)?, None),
+        };
         let Some(kind) = object.ty.object() else {
             let values = self.operands(&call.arguments, true)?;
             return self.call_method(object, name, values, span);
         };
-        if name.text.starts_with("Sample") && !matches!(name.text, "SampleLevel" | "SampleGrad") {
+        let is_allowed = matches!(name.text, "SampleLevel" | "SampleGrad")
+            || (name.text == "Sample" && self.is_in_pixel_shader);
+        if name.text.starts_with("Sample") && !is_allowed {
             let why = "a kernel has no neighbouring pixels from which to choose a mip level. Use `SampleLevel(sampler, uv, 0)`";
             return Err(Error::unsupported(name.span, &format!("`{}`", name.text), why));
         }
@@ -34,6 +41,9 @@ impl<'a> Checker<'_, 'a> {
             return self.get_dimensions(&object, values, span);
         }
         method.check_count(values.len(), span)?;
+        if let Some(start) = start {
+            values[0] = self.within_slice(start, values[0].clone(), span)?;
+        }
         match (kind.class, name.text) {
             (Class::Bytes, _) => {
                 let ty = call.template.as_ref().map(|ty| self.named_type(ty)).transpose()?;
@@ -238,6 +248,7 @@ impl<'a> Checker<'_, 'a> {
             channel.map(|channel| Expr::spread(channel as f64, &Type::INT, span)).into_iter().collect();
         operands.extend([texture, sampler].into_iter().chain(position));
         let (function, extra) = match name {
+            "Sample" => ("textureSample", Vec::new()),
             "SampleLevel" => ("textureSampleLevel", vec![Type::FLOAT]),
             "SampleGrad" => ("textureSampleGrad", vec![Type::Vector(Scalar::Float, axes); 2]),
             _ => ("textureGather", Vec::new()),

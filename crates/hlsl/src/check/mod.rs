@@ -11,8 +11,10 @@ mod expressions;
 mod functions;
 mod intrinsics;
 mod kernels;
+mod mesh;
 mod methods;
 mod operators;
+mod slices;
 mod statements;
 
 use rustc_hash::FxHashMap;
@@ -49,6 +51,7 @@ pub struct Checker<'p, 'a> {
     depth: usize,
     /// The code being checked is none that a kernel reaches.
     is_unreached: bool,
+    is_in_pixel_shader: bool,
 }
 
 #[derive(Clone)]
@@ -56,6 +59,9 @@ enum Symbol {
     Local(LocalId),
     Global(GlobalId),
     Type(Type),
+    Output(mesh::Output),
+    /// An array of this many buffers.
+    Slices(GlobalId, u32),
     /// Its declaration failed. Each use gives this error.
     Broken(Error),
 }
@@ -78,6 +84,7 @@ struct Frame<'a> {
     has_effects: bool,
     in_loop: bool,
     in_switch: bool,
+    mesh: Option<mesh::MeshFrame>,
 }
 
 struct Binding<'a> {
@@ -106,6 +113,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             frame: Frame::default(),
             depth: 0,
             is_unreached: false,
+            is_in_pixel_shader: false,
         };
         for (position, item) in items.iter().enumerate() {
             if !checker.program.is_abandoned {

@@ -60,13 +60,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Written::Continue if self.frame.in_loop => StatementKind::Continue,
             Written::Continue => return Err(Error::new(span, "`continue` can stand only in a loop.")),
-            Written::Discard => {
-                return Err(Error::unsupported(
-                    span,
-                    "`discard`",
-                    "only a pixel shader has it. Use `return`",
-                ));
-            }
+            Written::Discard => return self.discard_pixel(span),
         };
         self.push(kind, span);
         Ok(())

@@ -199,12 +199,12 @@ impl<'a> Parser<'_, 'a> {
             let parameter = parser.variable(ty, name)?;
             Ok(Variable { span: parser.since(start), ..parameter })
         })?;
-        self.annotations()?;
+        let semantic = self.annotations()?;
         let name = self.qualified(name);
         let prefix = std::mem::take(&mut self.prefix);
         let body = (!self.eat(";")).then(|| self.block()).transpose();
         self.prefix = prefix;
-        Ok(Function { attributes, result, name, parameters, body: body?, span: name.span })
+        Ok(Function { attributes, result, name, parameters, semantic, body: body?, span: name.span })
     }
 
     fn variable(&mut self, ty: TypeName<'a>, name: Name<'a>) -> Result<Variable<'a>> {

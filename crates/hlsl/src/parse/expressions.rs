@@ -10,7 +10,7 @@ impl<'a> Parser<'_, 'a> {
     fn node(&self, start: Span, kind: ExprKind<'a>) -> Result<Expr<'a>> {
         let tallest = |children: &[Expr]| children.iter().map(|child| child.height).max().unwrap_or(0);
         let height = 1 + match &kind {
-            ExprKind::Number { .. } | ExprKind::Text | ExprKind::Name(_) => 0,
+            ExprKind::Number { .. } | ExprKind::Text(_) | ExprKind::Name(_) => 0,
             ExprKind::Unary(_, child)
             | ExprKind::Step { target: child, .. }
             | ExprKind::Cast(_, _, child)
@@ -177,10 +177,7 @@ impl<'a> Parser<'_, 'a> {
         let token = *self.ahead(0);
         let kind = match token.kind {
             TokenKind::Number => ExprKind::Number { text: self.advance().text, origin: token.origin },
-            TokenKind::Text => {
-                self.advance();
-                ExprKind::Text
-            }
+            TokenKind::Text => ExprKind::Text(self.advance().text),
             TokenKind::Word if self.is_name(0) => self.named()?,
             _ if self.eat("(") => {
                 let inner = self.expression()?;

@@ -15,6 +15,7 @@ impl<'m> Writer<'m> {
         let module = self.module;
         let mut is_written = self.usage.functions.clone();
         module.kernels.iter().for_each(|kernel| is_written[kernel.function] = false);
+        module.pixel_shaders.iter().for_each(|&shader| is_written[shader] = false);
         for global in &module.globals {
             if let GlobalKind::Static { initialiser: Some(id), .. } = global.kind {
                 is_written[id] &= lone_value(&module.functions[id]).is_none();
@@ -32,9 +33,20 @@ impl<'m> Writer<'m> {
             self.ordinary_function(id);
         }
         let mut names = Names::default();
-        (module.kernels.iter().zip(kernel_names))
+        let entries = (module.kernels.iter().zip(kernel_names))
             .map(|(kernel, wgsl_name)| self.kernel(kernel, names.unique(kernel.name.clone()), wgsl_name))
-            .collect()
+            .collect();
+        module.pixel_shaders.iter().for_each(|&shader| self.pixel_shader(shader));
+        entries
+    }
+
+    fn pixel_shader(&mut self, id: FunctionId) {
+        let (function, usage) = (&self.module.functions[id], Usage::of(self.module, [id]));
+        let name = self.names.declare(&function.name);
+        self.gap();
+        self.push("@fragment\n");
+        self.mapped(function.span, |writer| writer.function(function, &name, Some(&usage)));
+        self.push("\n");
     }
 
     fn ordinary_function(&mut self, id: FunctionId) {
@@ -54,7 +66,10 @@ impl<'m> Writer<'m> {
         let [x, y, z] = kernel.group_size.value;
         self.gap();
         self.mapped(kernel.group_size.span, |writer| {
-            writer.push(&format!("@compute @workgroup_size({x}, {y}, {z})"))
+            writer.push(&format!(
+                "{} @workgroup_size({x}, {y}, {z})",
+                writer.stage_attributes(function, &usage)
+            ))
         });
         self.push("\n");
         self.mapped(function.span, |writer| writer.function(function, &wgsl_name, Some(&usage)));
@@ -103,12 +118,16 @@ impl<'m> Writer<'m> {
         self.locals = &function.locals;
         self.local_names = vec![String::new(); function.locals.len()];
         self.in_kernel = kernel.is_some();
+        self.mesh_groups = kernel.and_then(|usage| self.dispatched(usage)).map(|payload| payload.groups);
         self.names.restart_numbers();
         self.push("fn ");
         self.mapped(function.name_span, |writer| writer.push(name));
         let copied = self.parameters(function, kernel);
-        if function.result != Type::Void {
-            self.push(&format!(" -> {}", self.type_name(&function.result)));
+        if self.mesh_groups.is_some() {
+            self.push(" -> @builtin(mesh_task_size) vec3u");
+        } else if function.result != Type::Void {
+            let target = if self.in_kernel { "@location(0) " } else { "" };
+            self.push(&format!(" -> {target}{}", self.type_name(&function.result)));
         }
         self.push(" ");
         self.braced(|writer| {
@@ -121,6 +140,10 @@ impl<'m> Writer<'m> {
             }
             kernel.into_iter().for_each(|usage| writer.prologue(usage));
             writer.statements(&function.body);
+            if writer.mesh_groups.is_some() && !crate::ir::leaves(&function.body) {
+                writer
+                    .statements(&[Statement { kind: StatementKind::Return(None), span: Default::default() }]);
+            }
         });
         self.leave_scope(0);
     }
@@ -135,6 +158,7 @@ impl<'m> Writer<'m> {
             if let Some(built_in) = local.built_in {
                 self.push(&format!("@builtin({built_in}) "));
             }
+            self.push(&local.attributes);
             if local.is_assigned && !local.is_pointer {
                 let input = self.scoped_name(&format!("{}_in", local.name));
                 self.push(&input);

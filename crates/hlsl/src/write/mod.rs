@@ -3,6 +3,7 @@
 mod expressions;
 mod functions;
 mod layout;
+mod mesh;
 mod names;
 mod places;
 mod resources;
@@ -60,13 +61,18 @@ struct Writer<'m> {
     /// The names in scope, the innermost last.
     scope: Vec<String>,
     in_kernel: bool,
+    /// What the function returns, if it is an amplification shader.
+    mesh_groups: Option<GlobalId>,
 }
 
 pub fn translation(module: &Module, sketch: &Sketch, keywords: Vec<KeywordSet>) -> Result<Translation> {
     let mut writer = Writer {
         module,
         sketch,
-        usage: Usage::of(module, module.kernels.iter().map(|kernel| kernel.function)),
+        usage: Usage::of(
+            module,
+            module.kernels.iter().map(|kernel| kernel.function).chain(module.pixel_shaders.clone()),
+        ),
         text: String::new(),
         indent: 0,
         segments: Vec::new(),
@@ -85,13 +91,16 @@ pub fn translation(module: &Module, sketch: &Sketch, keywords: Vec<KeywordSet>) 
         local_names: Vec::new(),
         scope: Vec::new(),
         in_kernel: false,
+        mesh_groups: None,
     };
     let kernel_names: Vec<String> =
         module.kernels.iter().map(|kernel| writer.names.declare(&kernel.name)).collect();
     writer.name_everything();
+    writer.enable_mesh_shaders();
     if writer.usage.uses_waves {
-        writer.push("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n\n");
+        writer.push("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n");
     }
+    writer.gap();
     writer.declare_structs();
     writer.declare_resources()?;
     writer.declare_stored_structs();
@@ -212,8 +221,9 @@ impl Writer<'_> {
             let (name, members) = self.struct_names(structure).clone();
             self.mapped(structure.span, |writer| {
                 writer.push(&format!("struct {name} {{\n"));
-                for (field, member) in structure.fields.iter().zip(members) {
+                for (index, (field, member)) in structure.fields.iter().zip(members).enumerate() {
                     writer.push("    ");
+                    writer.push(&writer.member_attributes(structure, index));
                     writer.mapped(field.span, |writer| {
                         writer.push(&format!("{member}: {},", writer.type_name(&field.ty)))
                     });
@@ -245,11 +255,11 @@ impl Writer<'_> {
                 GlobalKind::Constant { .. } => "const ",
                 GlobalKind::Static { .. } => "var<private> ",
                 GlobalKind::Uniform { .. } if touch.writes => "var<private> ",
-                GlobalKind::Shared => "var<workgroup> ",
+                GlobalKind::Shared => self.handed_on(id).unwrap_or("var<workgroup> "),
                 GlobalKind::Uniform { .. } | GlobalKind::Resource { .. } => continue,
             };
             let span = self.mapped(global.span, |writer| writer.declare_variable(id, keyword));
-            if global.kind == GlobalKind::Shared {
+            if global.kind == GlobalKind::Shared && self.handed_on(id).is_none() {
                 self.notes.push(Note { kind: NoteKind::Uninitialised, span });
             }
             self.push("\n");

@@ -25,15 +25,15 @@ const RESERVED: &str = "alias break case const const_assert continue continuing 
 /// The predeclared names that a translation may use, which a declaration would hide.
 const PREDECLARED: &str = "abs acos all any array arrayLength asin atan atan2 atomic atomicAdd atomicAnd \
     atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor \
-    bitcast bool ceil clamp cos cosh countOneBits cross degrees determinant distance dot exp exp2 f16 f32 \
-    faceForward firstLeadingBit firstTrailingBit floor fma fract frexp function i32 inverseSqrt length log log2 max \
+    bitcast bool ceil clamp cos cosh countOneBits cross degrees determinant distance dot dpdx dpdxCoarse dpdxFine dpdy dpdyCoarse dpdyFine exp exp2 f16 f32 \
+    faceForward firstLeadingBit firstTrailingBit floor fma fract frexp function fwidth i32 inverseSqrt length log log2 max \
     min mix normalize pack2x16float pow private ptr quadSwapDiagonal quadSwapX quadSwapY radians read read_write \
     reflect refract reverseBits round sampler saturate select sign sin sinh smoothstep sqrt step storage \
     storageBarrier subgroupAdd subgroupAll subgroupAnd subgroupAny subgroupBallot subgroupBroadcastFirst \
     subgroupExclusiveAdd subgroupExclusiveMul subgroupMax subgroupMin subgroupMul subgroupOr subgroupShuffle \
     subgroupXor tan tanh textureAtomicAdd textureAtomicAnd textureAtomicMax textureAtomicMin textureAtomicOr \
     textureAtomicXor textureBarrier textureDimensions textureGather textureLoad textureNumLayers textureNumLevels \
-    textureSampleGrad textureSampleLevel textureStore texture_1d texture_2d texture_2d_array texture_3d texture_cube \
+    textureSample textureSampleGrad textureSampleLevel textureStore texture_1d texture_2d texture_2d_array texture_3d texture_cube \
     texture_cube_array texture_storage_1d texture_storage_2d texture_storage_2d_array texture_storage_3d transpose \
     trunc u32 uniform unpack2x16float workgroup workgroupBarrier write vec2 vec3 vec4 vec2f vec3f vec4f vec2i vec3i \
     vec4i vec2u vec3u vec4u mat2x2f mat2x3f mat2x4f mat3x2f mat3x3f mat3x4f mat4x2f mat4x3f mat4x4f";

@@ -119,7 +119,11 @@ impl Writer<'_> {
                 self.push("return ");
                 self.expr(value);
             }
-            StatementKind::Return(None) => self.push("return"),
+            StatementKind::Return(None) => match self.mesh_groups {
+                Some(groups) => self.text.extend(["return ", &self.globals[groups].name]),
+                None => self.push("return"),
+            },
+            StatementKind::Discard => self.push("discard"),
             StatementKind::Continue => self.push("continue"),
             _ => self.push("break"),
         }

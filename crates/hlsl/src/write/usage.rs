@@ -96,7 +96,7 @@ impl<'m> Usage<'m> {
                     cases.iter().for_each(|case| self.statements(&case.body));
                 }
                 StatementKind::Barrier(_) => self.has_barrier = true,
-                StatementKind::Break | StatementKind::Continue => {}
+                StatementKind::Break | StatementKind::Continue | StatementKind::Discard => {}
             }
         }
     }

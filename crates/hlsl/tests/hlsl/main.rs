@@ -5,6 +5,7 @@ mod bad_input;
 mod engines;
 mod errors;
 mod export;
+mod mesh;
 mod programs;
 mod translation;
 
