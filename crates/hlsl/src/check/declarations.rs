@@ -20,6 +20,10 @@ impl<'a> Checker<'_, 'a> {
                 // The user's own declaration replaces a stand-in's.
                 Some((_, Symbol::Global(earlier)))
                     if self.program.module.globals[earlier].span.is_empty() => {}
+                Some((_, Symbol::Type(ty))) if matches!(item, Item::Variable(own) if own.ty.name.text == "ConstantBuffer") =>
+                {
+                    self.hidden_types.insert(name.text, ty);
+                }
                 Some(_) => self.report(declared_twice(name)),
                 None => {}
             }
@@ -318,6 +322,9 @@ impl<'a> Checker<'_, 'a> {
             Some(Symbol::Type(ty)) => return Ok(ty),
             Some(Symbol::Broken(error)) => return Err(error),
             _ => {}
+        }
+        if let Some(ty) = self.hidden_types.get(text) {
+            return Ok(ty.clone());
         }
         if let Some(ty) = types::numeric(text) {
             return ty.ok_or_else(|| {

@@ -43,6 +43,8 @@ pub struct Checker<'p, 'a> {
     program: &'p mut Program,
     /// Each with the position of the item that declares it.
     symbols: FxHashMap<&'a str, (usize, Symbol)>,
+    /// Those whose name a constant buffer has taken. Code above it still uses them.
+    hidden_types: FxHashMap<&'a str, Type>,
     overloads: Vec<Overload<'a>>,
     functions: FxHashMap<&'a str, Vec<usize>>,
     /// By overload and resources. `None` while it is being checked.
@@ -107,6 +109,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         let mut checker = Self {
             program,
             symbols: FxHashMap::default(),
+            hidden_types: FxHashMap::default(),
             overloads: Vec::new(),
             functions: FxHashMap::default(),
             instances: FxHashMap::default(),

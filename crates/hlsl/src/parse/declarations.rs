@@ -133,6 +133,9 @@ impl<'a> Parser<'_, 'a> {
         loop {
             if is_typedef {
                 self.type_names.insert(name.text);
+            } else if ty.name.text == "ConstantBuffer" {
+                // As in `ConstantBuffer<Light> Light`, it may hide its own type.
+                self.type_names.remove(name.text);
             }
             let variable = self.variable(ty.clone(), self.qualified(name))?;
             let variable = Variable { span: self.since(start), ..variable };

@@ -66,6 +66,17 @@ fn a_root_signature_may_span_lines() {
 }
 
 #[test]
+fn a_constant_buffer_may_have_the_name_of_its_type() {
+    crate::translated(
+        "struct Light { float power; };
+        float Power(Light light) { Light copy = light; return copy.power; }
+        ConstantBuffer<Light> Light;
+        RWStructuredBuffer<float> Out;
+        [numthreads(1, 1, 1)] void Main() { Out[0] = (Light.power) - Power(Light); }",
+    );
+}
+
+#[test]
 fn mistakes_are_named_on_their_line() {
     for (old, new, line, expected) in [
         ("\"triangle\"", "\"point\"", 14, "needs `[outputtopology(\"triangle\")]`"),
