@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use threadlens_sketch::{Directive, Live, Orbit};
 
-use crate::{Inputs, Plan, Sketch};
+use crate::{Inputs, Language, Plan, Sketch};
 
 /// One over the tangent of half the vertical field of view, which is 45°.
 const FOCAL_LENGTH: f32 = 2.414_213_7;
@@ -46,23 +46,26 @@ impl Camera {
         inputs.turn = [inputs.turn[0] + yaw, inputs.turn[1] + pitch];
         inputs.turn[1] = self.orbit(inputs).pitch - self.start.pitch;
     }
+}
 
-    /// The scalars of one of [`Self::VALUES`], for a picture of this size.
-    pub fn value(&self, source: Live, inputs: &Inputs, [width, height, _]: [u32; 3]) -> Vec<f32> {
-        let frozen = self.frozen.filter(|_| matches!(source, Live::CullPlanes | Live::CullEye));
-        let (eye, rows) = look(frozen.unwrap_or(self.orbit(inputs)), width as f32 / height as f32);
+impl Plan {
+    /// The scalars of one of [`Camera::VALUES`].
+    pub fn view(&self, source: Live, inputs: &Inputs) -> Vec<f32> {
+        let ([width, height, _], camera) = (self.resolution(), &self.camera);
+        let frozen = camera.frozen.filter(|_| matches!(source, Live::CullPlanes | Live::CullEye));
+        let (eye, rows) = look(frozen.unwrap_or(camera.orbit(inputs)), width as f32 / height as f32);
         match source {
+            // HLSL's uniform matrices are set row by row.
+            Live::Camera if self.language == Language::Hlsl => rows.as_flattened().to_vec(),
             Live::Camera => (0..16).map(|index| rows[index % 4][index / 4]).collect(),
             Live::CullPlanes => planes(rows).as_flattened().to_vec(),
             _ => eye.to_vec(),
         }
     }
-}
 
-impl Plan {
-    /// One of [`Camera::VALUES`] before anybody has moved the camera.
+    /// The same, before anybody has moved the camera.
     pub fn starting_view(&self, source: Live) -> Vec<f32> {
-        self.camera.value(source, &Inputs::at_frame(0), self.resolution())
+        self.view(source, &Inputs::at_frame(0))
     }
 }
 

@@ -147,12 +147,9 @@ impl Plan {
                 Live::Button => vec![inputs.button.into()],
                 Live::Zoom => vec![inputs.zoom.into()],
                 Live::Keys => inputs.keys.map(f64::from).to_vec(),
-                Live::Camera | Live::Eye | Live::CullPlanes | Live::CullEye => self
-                    .camera
-                    .value(field.source, inputs, self.resolution())
-                    .into_iter()
-                    .map(f64::from)
-                    .collect(),
+                Live::Camera | Live::Eye | Live::CullPlanes | Live::CullEye => {
+                    self.view(field.source, inputs).into_iter().map(f64::from).collect()
+                }
             };
             for (&(offset, scalar), value) in field.scalars.iter().zip(values) {
                 scalar.write(value, &mut bytes[offset..]);
