@@ -9,6 +9,7 @@ use threadlens_plan::*;
 
 use super::{Job, append};
 use crate::syntax::{BinaryOp, DeclId, DeclKind, ExprId, ExprKind, StmtKind, Tree, UnaryOp};
+use crate::writer::GENERATED;
 
 /// An element of a buffer, or a part of one.
 struct Place<'a> {
@@ -105,6 +106,8 @@ impl<'a> Rewriter<'_, 'a> {
             return None;
         };
         let mut place = match tree.target(base) {
+            // A mesh pipeline's own code keeps within its buffers.
+            Some(buffer) if tree.name(buffer).starts_with(GENERATED) => return None,
             Some(buffer) if tree.address_space(buffer) == Some("storage") => Place {
                 buffer: tree.name(buffer),
                 path: String::new(),
