@@ -14,4 +14,17 @@ pub const GROUPS: &[(&str, &[&str])] = &[
         &["feedback-square-roots", "feedback-two-outputs", "feedback-fountain", "feedback-image-filter"],
     ),
     ("Mesh shaders", &["mesh-triangle", "mesh-lines", "mesh-grass"]),
+    (
+        "Models and meshlets",
+        &[
+            "mesh-meshlets",
+            "mesh-culling",
+            "mesh-detail",
+            "mesh-skinning",
+            "mesh-index-buffer",
+            "mesh-d3d-meshlets",
+            "mesh-d3d-culling",
+            "mesh-d3d-detail",
+        ],
+    ),
 ];

@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod gallery;
+mod meshlets;
 mod pictures;
 mod run;
 mod simulations;

@@ -34,7 +34,11 @@ pub struct Example {
 }
 
 pub fn example(name: &str) -> Example {
-    Example { text: fs::read_to_string(shaders().join(format!("{name}.wgsl"))).unwrap(), frames: 1 }
+    example_file(&format!("{name}.wgsl"))
+}
+
+pub fn example_file(file: &str) -> Example {
+    Example { text: fs::read_to_string(shaders().join(file)).unwrap(), frames: 1 }
 }
 
 impl Example {
@@ -44,7 +48,21 @@ impl Example {
 
     /// Shows another resource as the picture.
     pub fn showing(self, resource: &str) -> Self {
-        Self { text: format!("{}//! show {resource}\n", self.text), ..self }
+        self.with(&format!("show {resource}"))
+    }
+
+    /// Adds a setting, which overrides any on the same subject.
+    pub fn with(self, setting: &str) -> Self {
+        Self { text: format!("{}//! {setting}\n", self.text), ..self }
+    }
+
+    /// How many threads the inspector sees in a sketch of one frame.
+    pub fn threads(&self) -> u32 {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, &self.text).unwrap();
+        let json = clean_output(&["check"], file.path());
+        let count = json["coverage"].as_str().unwrap().split(' ').rev().nth(1).unwrap();
+        count.replace(',', "").parse().unwrap()
     }
 
     pub fn on_both_engines(&self) -> [Run; 2] {

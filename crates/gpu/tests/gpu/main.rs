@@ -36,6 +36,10 @@ impl Rig {
 
     fn after(text: &str, frames: u32) -> Self {
         let mut rig = Self::new();
+        if let Some((recipe, _)) = Sketch::parse(text).model() {
+            rig.assets =
+                Asset::of_bytes(threadlens_mesh::models::assets(&recipe, &|_| None, &mut |_| {}).unwrap());
+        }
         rig.load(text, false);
         rig.run(frames);
         rig

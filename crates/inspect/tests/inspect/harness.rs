@@ -63,16 +63,20 @@ pub fn kind_word(kind: FindingKind) -> String {
     word
 }
 
-/// The name and text of each compute shader in a folder of the repository.
+/// The name and text of each compute shader in a folder of the repository. The command's tests
+/// check those that need a model.
 pub fn shaders_in(folder: &str) -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder);
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let paths = paths.filter(|path| path.extension().is_some_and(|end| end == "wgsl" || end == "compute"));
+    let paths = paths.filter(|path| {
+        path.extension().is_some_and(|end| end == "wgsl" || end == "compute" || end == "hlsl")
+    });
     let mut shaders: Vec<_> = paths
         .map(|path| {
             (path.file_name().unwrap().to_string_lossy().into_owned(), fs::read_to_string(path).unwrap())
         })
         .collect();
+    shaders.retain(|(_, text)| Sketch::parse(text).model().is_none());
     shaders.sort();
     assert!(!shaders.is_empty());
     shaders
