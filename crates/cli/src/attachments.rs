@@ -49,7 +49,7 @@ pub fn load(source: &Source) -> (Assets, Vec<Finding>) {
 }
 
 /// The parts of the sketch's model, or an error on its line.
-pub fn model(source: &Source) -> Result<Assets, Finding> {
+pub fn model(source: &Source) -> Result<Assets, Box<Finding>> {
     let Some((recipe, span)) = source.sketch.model() else { return Ok(Assets::new()) };
     let mut folder_of = source.path.clone();
     if let Some(wanted) = model_file(&source.sketch) {
@@ -59,7 +59,7 @@ pub fn model(source: &Source) -> Result<Assets, Finding> {
     // A glTF file names its buffers from where it is.
     let file = |name: &str| Wanted { name, span, is_picture: false }.bytes(source, &folder_of).ok();
     let parts = threadlens_mesh::models::assets(&recipe, &file, &mut |_| {});
-    parts.map(Asset::of_bytes).map_err(|why| Finding::compile_error(why).at(span))
+    parts.map(Asset::of_bytes).map_err(|why| Box::new(Finding::compile_error(why).at(span)))
 }
 
 impl Wanted<'_> {

@@ -122,7 +122,7 @@ impl Source {
             build.route = Route::Nowhere;
         }
         if let Err(refusal) = model {
-            threadlens_plan::explain_missing_model(&mut build.findings, refusal);
+            threadlens_plan::explain_missing_model(&mut build.findings, *refusal);
             build.route = Route::Nowhere;
         }
         (build, assets)
