@@ -206,7 +206,7 @@ test.describe(() => {
   test.use({ platform: "no-webgpu", ownBrowser: true });
   const counting = (body: string) => shader("//! vertices 500", `out float o;\nvoid main() {\no = 1.0; gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 4.0;\n${body}\n}`);
 
-  test("an endless loop is stopped on its line, and a long one can be allowed", async ({ app }) => {
+  test("an endless loop is stopped on its line", async ({ app }) => {
     await app.run(counting(""));
     const painter = shader("", "precision highp float;\nout vec4 c;\nvoid main() {\nc = vec4(0);\ndo { c.x += 1.0; } while (c.y < 1.0);\nif (c.x > 9.0) discard;\n}");
     for (const [text, message] of [
@@ -218,10 +218,18 @@ test.describe(() => {
       await expect(app.findings.first()).toContainText(message);
       await expect(app.status).toContainText("Stopped");
     }
-    await app.setText(counting("for (int i = 0; gl_VertexID == 83 && i < 200000; i++) o += 1.0;"));
-    await expect(app.findings.first()).toContainText("vertex 83");
-    await app.findings.first().getByRole("button", { name: "Allow" }).click();
-    await expect(valueOf(app, "o")).toHaveText("200001.0");
+  });
+
+  test.describe(() => {
+    // Here WebGL2 is SwiftShader's. Elsewhere it may be llvmpipe's, on which no budget allows so many turns.
+    test.use({ platform: "webgpu" });
+
+    test("a long loop can be allowed", async ({ app }) => {
+      await app.open(counting("for (int i = 0; gl_VertexID == 83 && i < 200000; i++) o += 1.0;"));
+      await expect(app.findings.first()).toContainText("vertex 83");
+      await app.findings.first().getByRole("button", { name: "Allow" }).click();
+      await expect(valueOf(app, "o")).toHaveText("200001.0");
+    });
   });
 
   test("a lost context loses no work", async ({ app, context }) => {
