@@ -220,16 +220,13 @@ test.describe(() => {
     }
   });
 
-  test.describe(() => {
-    // Here WebGL2 is SwiftShader's. Elsewhere it may be llvmpipe's, on which no budget allows so many turns.
-    test.use({ platform: "webgpu" });
-
-    test("a long loop can be allowed", async ({ app }) => {
-      await app.open(counting("for (int i = 0; gl_VertexID == 83 && i < 200000; i++) o += 1.0;"));
-      await expect(app.findings.first()).toContainText("vertex 83");
-      await app.findings.first().getByRole("button", { name: "Allow" }).click();
-      await expect(valueOf(app, "o")).toHaveText("200001.0");
-    });
+  test("a long loop can be allowed", async ({ app }) => {
+    // With so many vertices, ten times each one's share is still within what llvmpipe can run.
+    const loop = counting("for (int i = 0; gl_VertexID == 83 && i < 2000; i++) o += 1.0;");
+    await app.open(loop.replace("vertices 500", "vertices 50000"));
+    await expect(app.findings.first()).toContainText("vertex 83");
+    await app.findings.first().getByRole("button", { name: "Allow" }).click();
+    await expect(valueOf(app, "o")).toHaveText("2001.0");
   });
 
   test("a lost context loses no work", async ({ app, context }) => {
