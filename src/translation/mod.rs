@@ -23,12 +23,16 @@ pub fn around(app: App, code: Vec<AnyView>) -> AnyView {
                 "grow",
                 [live_text(move || if is_hlsl() { "HLSL" } else { "compute.toys" }.to_owned())],
             ),
-            when(is_hlsl, move || {
-                button("Export to Unity", move || is_exporting.set(true))
-                    .icon(Icon::Download)
-                    .class("quiet")
-                    .view()
-            }),
+            // Unity has no mesh shaders.
+            when(
+                move || is_hlsl() && !crate::mesh::applies(app),
+                move || {
+                    button("Export to Unity", move || is_exporting.set(true))
+                        .icon(Icon::Download)
+                        .class("quiet")
+                        .view()
+                },
+            ),
             button("Show WGSL", move || is_open.update(|is_open| *is_open = !*is_open))
                 .icon(Icon::Columns)
                 .class("quiet")
