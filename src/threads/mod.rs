@@ -112,7 +112,9 @@ impl Threads {
                             .clamp(1, grid.target.map_or(u32::MAX, |target| target[axis]))
                 })
             };
-            choice.get().filter(|&cell| is_within(cell, grid.extent())).unwrap_or_else(first)
+            // An indirect pass has no groups until its counts are read, and a choice must outlast that.
+            let has_no_groups = volume(grid.launch.groups) == 0;
+            choice.get().filter(|&cell| has_no_groups || is_within(cell, grid.extent())).unwrap_or_else(first)
         });
         let is_hlsl =
             Memo::new(move |_| runtime.with_plan(|plan| Some(plan.language)) == Some(Language::Hlsl));
